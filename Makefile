@@ -1,0 +1,56 @@
+PYTHON ?= python3
+VENV ?= .venv
+ARGS ?=
+
+BIN = $(VENV)/bin
+# The build looks for meson and cython on PATH.
+PIP = PATH="$$(cd $(BIN) && pwd):$$PATH" $(BIN)/python -m pip --disable-pip-version-check
+
+.PHONY: demo test lint bench install vlfeat lock clean
+
+demo: install
+	$(BIN)/vocrec evaluate dataset=demo $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: vlfeat
+	$(BIN)/python -m scripts.bench $(ARGS)
+
+install: $(VENV)/.installed
+
+vlfeat: $(VENV)/.vlfeat
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# An editable install rebuilds changed kernels on import. NINJA lets it do so without activation.
+$(VENV)/.installed: requirements/run.txt pyproject.toml meson.build | $(BIN)/python
+	$(PIP) install --quiet -r requirements/run.txt
+	@echo "Compiling the kernels..."
+	NINJA="$$(cd $(BIN) && pwd)/ninja" $(PIP) install --quiet --no-build-isolation --no-deps -e .
+	@touch $@
+
+$(VENV)/.dev: requirements/dev.txt $(VENV)/.installed
+	$(PIP) install --quiet -r requirements/dev.txt
+	@touch $@
+
+# Needs VLFeat's headers and library: libvlfeat-dev on Debian and Ubuntu.
+$(VENV)/.vlfeat: $(VENV)/.dev
+	$(PIP) install --quiet --no-build-isolation cyvlfeat==0.7.1
+	@touch $@
+
+# Needs uv.
+LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+lock:
+	$(LOCK) pyproject.toml --group build --group dev -o requirements/dev.txt
+	$(LOCK) pyproject.toml --group build -c requirements/dev.txt -o requirements/run.txt
+
+clean:
+	rm -rf $(VENV) build dist

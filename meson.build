@@ -1,0 +1,59 @@
+project(
+  'vocrec',
+  'c',
+  'cython',
+  meson_version: '>=1.4',
+  default_options: ['buildtype=release', 'c_std=gnu11'],
+)
+
+py = import('python').find_installation(pure: false)
+cython = find_program('cython')
+
+kernels = {
+  'coding': ['_gmm', '_statistics'],
+  'features': ['_pca', '_sift'],
+  'learning': ['_svm'],
+}
+
+# Each kernel is compiled once for each of these; vocrec.simd chooses at import.
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma'],
+  }
+endif
+
+# Only vfma() fuses, so code that avoids it gives the same bits on every instruction set.
+c_args = ['-ffp-contract=off', '-fno-math-errno', '-Wno-psabi']
+directives = 'language_level=3,boundscheck=False,wraparound=False,cdivision=True,initializedcheck=False'
+
+foreach package, names : kernels
+  foreach name : names
+    foreach instruction_set, flags : instruction_sets
+      module = f'@name@_@instruction_set@'
+      source = custom_target(
+        input: f'vocrec/@package@/@name@.pyx',
+        output: f'@module@.c',
+        depend_files: ['vocrec/simd/affine.pxd', 'vocrec/simd/vector.pxd'],
+        command: [
+          cython, '@INPUT@', '-o', '@OUTPUT@', '-X', directives,
+          '-I', meson.project_source_root(), '--module-name', f'vocrec.@package@.@module@',
+        ],
+      )
+      py.extension_module(
+        module,
+        source,
+        c_args: c_args + flags,
+        include_directories: 'vocrec/simd',
+        subdir: 'vocrec' / package,
+        install: true,
+      )
+    endforeach
+  endforeach
+endforeach
+
+py.extension_module('_cpu', 'vocrec/simd/_cpu.pyx', subdir: 'vocrec/simd', install: true)
+
+install_subdir('vocrec', install_dir: py.get_install_dir(), install_tag: 'python-runtime')
+install_subdir('configs', install_dir: py.get_install_dir() / 'vocrec', install_tag: 'python-runtime')

@@ -1,0 +1,1 @@
+"""`make bench`: each kernel and the whole pipeline, beside its peers."""

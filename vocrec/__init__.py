@@ -1,0 +1,1 @@
+"""Object recognition experiments with dense features and Fisher vectors."""

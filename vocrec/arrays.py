@@ -1,0 +1,41 @@
+"""Array types, and the checks that stand between callers and kernels."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vocrec.errors import require
+
+Array: TypeAlias = NDArray[Any]
+BoolArray: TypeAlias = NDArray[np.bool_]
+ByteArray: TypeAlias = NDArray[np.uint8]
+FloatArray: TypeAlias = NDArray[np.floating[Any]]
+IntArray: TypeAlias = NDArray[np.integer[Any]]
+
+
+def as_matrix(values: ArrayLike, columns: int | None = None, dtype: type = np.float32) -> Array:
+    """`values` as a contiguous (points, dimensions) array, copied only if it is not one."""
+    matrix: Array = np.ascontiguousarray(values, dtype)
+    require(
+        matrix.ndim == 2 and matrix.shape[1] > 0 and columns in (None, matrix.shape[1]),
+        f"expected an array of shape (points, {columns or 'dimensions'}), not {matrix.shape}",
+    )
+    return matrix
+
+
+def as_sample(values: ArrayLike, at_least: int, purpose: str) -> FloatArray:
+    """`values` as a finite float32 matrix with enough points to fit `purpose` to."""
+    sample = as_matrix(values)
+    require(
+        len(sample) >= at_least,
+        f"{purpose} needs at least {at_least:,} descriptors, but there are {len(sample):,}. "
+        "Use more or larger training images, or a smaller size.",
+    )
+    require(np.isfinite(sample).all(), f"{purpose} was given descriptors with NaN or infinity")
+    return sample
+
+
+def spans(length: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` items that cover `length`."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

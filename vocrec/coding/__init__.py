@@ -1,0 +1,1 @@
+"""Vocabularies, the codes of points, and the vectors made from them."""

@@ -1,0 +1,93 @@
+"""Sparse GMM posteriors. The dense scores of a block of points never leave the cache."""
+
+from libc.math cimport INFINITY, M_LN2, log2f
+from libc.stdint cimport uint16_t, uint64_t
+
+from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
+from vocrec.simd.vector cimport *
+
+from vocrec.simd import aligned_zeros
+
+
+cdef inline float largest(const float *scores, Py_ssize_t length) noexcept nogil:
+    cdef vec best = vset(-INFINITY)
+    cdef Py_ssize_t k
+    for k from 0 <= k < length by LANES:
+        best = vmax(best, vload(scores + k))
+    return vlargest(best)
+
+
+cdef inline float exponentiate(float *scores, Py_ssize_t length, float best) noexcept nogil:
+    """Replaces scores by 2^(score - best), and returns their sum."""
+    cdef vec power, total = vset(0)
+    cdef Py_ssize_t k
+    for k from 0 <= k < length by LANES:
+        # The floor keeps later products clear of subnormal numbers, which are slow.
+        power = vexp2(vmax(vset(-80), vload(scores + k) - vset(best)))
+        vstore(scores + k, power)
+        total += power
+    return vsum(total)
+
+
+cdef inline Py_ssize_t select(
+    const float *odds, Py_ssize_t size, float least, Py_ssize_t room,
+    uint16_t *words, float *weights,
+) noexcept nogil:
+    """Keeps the odds of at least `least`, scaled to sum to 1, and returns how many they are."""
+    cdef Py_ssize_t start, k, count = 0
+    cdef uint64_t chosen
+    cdef float total = 0
+    for start in range(0, size, 64):
+        chosen = 0
+        for k from 0 <= k < min(64, size - start) by LANES:
+            chosen |= vbits_at_least(vload(odds + start + k), vset(least)) << k
+        while chosen:
+            k = start + lowest_bit(chosen)
+            chosen &= chosen - 1
+            if k < size and count < room:
+                words[count], weights[count] = k, odds[k]
+                total += odds[k]
+                count += 1
+    total = 1 / total
+    for k in range(count):
+        weights[k] *= total
+    return count
+
+
+def posteriors(
+    const float[:, ::1] points,  # in
+    const float[::1] centre,  # in
+    const float[:, :, ::1] panels,  # in
+    Py_ssize_t size, float min_posterior, Py_ssize_t room,
+    uint16_t[::1] counts,  # out
+    uint16_t[::1] words,  # out, with `room` for each point
+    float[::1] weights,  # out, likewise
+):
+    cdef Py_ssize_t dimensions = points.shape[1], outputs = panels.shape[0] * PANEL
+    cdef float[:, ::1] block = aligned_zeros(BLOCK_ROWS, 2 * dimensions)
+    cdef float[:, ::1] scores = aligned_zeros(BLOCK_ROWS, outputs)
+    cdef float[BLOCK_ROWS] best, total
+    cdef Py_ssize_t start, rows, i, d, pairs = 0
+    cdef double likelihood = 0
+    cdef float x
+    with nogil:
+        for start from 0 <= start < points.shape[0] by BLOCK_ROWS:
+            rows = min(<Py_ssize_t>BLOCK_ROWS, points.shape[0] - start)
+            for i in range(rows):
+                for d in range(dimensions):
+                    x = points[start + i, d] - centre[d]
+                    block[i, d], block[i, dimensions + d] = x, x * x
+            affine_block(&block[0, 0], 2 * dimensions, &panels[0, 0, 0], &scores[0, 0], outputs)
+            # A loop for each step lets the processor overlap the points.
+            for i in range(rows):
+                best[i] = largest(&scores[i, 0], outputs)
+            for i in range(rows):
+                total[i] = exponentiate(&scores[i, 0], outputs, best[i])
+                likelihood += best[i] + log2f(total[i])
+            for i in range(rows):
+                counts[start + i] = select(
+                    &scores[i, 0], size, min(min_posterior * total[i], <float>1), room,
+                    &words[pairs], &weights[pairs],
+                )
+                pairs += counts[start + i]
+    return pairs, likelihood * M_LN2

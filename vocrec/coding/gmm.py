@@ -1,0 +1,113 @@
+"""A Gaussian mixture with diagonal covariances, and its posteriors (Chen 2013, Eq. 3.5):
+
+    γ_k(x) = π_k N(x; μ_k, σ_k²) / Σ_j π_j N(x; μ_j, σ_j²)
+
+The logarithm of each numerator is linear in (x, x²), so all of them are one matrix product.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vocrec.arrays import FloatArray, as_matrix, spans
+from vocrec.coding.codes import MOST_WORDS, Codes
+from vocrec.errors import require
+from vocrec.simd import load_kernel, pack_affine
+
+if TYPE_CHECKING:
+    from vocrec.coding import _gmm
+else:
+    _gmm = load_kernel("vocrec.coding._gmm")
+
+#: Room for the pairs of the points that go to the kernel together.
+SCRATCH_PAIRS = 2**19
+
+
+@dataclass(frozen=True)
+class Mixture:
+    priors: FloatArray  # (words,)
+    means: FloatArray  # (words, dimensions)
+    variances: FloatArray  # (words, dimensions)
+
+    def __post_init__(self) -> None:
+        require(
+            self.means.ndim == 2
+            and self.means.shape == self.variances.shape
+            and self.priors.shape == self.means.shape[:1]
+            and 1 <= len(self.priors) <= MOST_WORDS,
+            f"a mixture has 1 to {MOST_WORDS:,} priors, each with a row of means and of variances",
+        )
+        require(
+            (self.priors > 0).all() and (self.variances > 0).all(),
+            "a mixture's priors and variances must be positive",
+        )
+
+    @classmethod
+    def at(cls, means: FloatArray) -> "Mixture":
+        """Equal Gaussians of unit variance, whose statistics are plain sums of residuals."""
+        return cls(np.full(len(means), 1 / len(means), np.float32), means, np.ones_like(means))
+
+    @cached_property
+    def _centre(self) -> FloatArray:
+        """Expanding about the mixture's mean keeps float32 accurate for data far from 0."""
+        return np.average(self.means, axis=0, weights=self.priors).astype(np.float32)
+
+    @cached_property
+    def _panels(self) -> FloatArray:
+        """The map from (x, x²) to log₂ π_k N(x; μ_k, σ_k²)."""
+        means = self.means.astype(np.float64) - self._centre
+        precisions = 1 / self.variances.astype(np.float64)
+        weights = np.hstack([means * precisions, -precisions / 2]).T
+        energy = means**2 * precisions - np.log(precisions / (2 * math.pi))
+        bias = np.log(self.priors) - energy.sum(axis=1) / 2
+        return pack_affine(weights / math.log(2), bias / math.log(2), spare=-math.inf)
+
+    def expect(self, points: FloatArray, min_posterior: float = 0.0) -> tuple[Codes, float]:
+        """Each point's posteriors, and the sum of the points' log-likelihoods.
+
+        A point keeps its best word and any other of at least `min_posterior`. What it keeps is
+        rescaled to sum to 1.
+        """
+        points = as_matrix(points, self.means.shape[1])
+        room = len(self.priors)  # for one point's pairs
+        if min_posterior * room > 1:
+            room = int(1 / min_posterior) + 1
+        block_size = max(1, min(SCRATCH_PAIRS // room, len(points)))
+        counts = np.empty(len(points), np.uint16)
+        words = np.empty(block_size * room, np.uint16)
+        weights = np.empty(block_size * room, np.float32)
+
+        kept_words, kept_weights, likelihood = [words[:0]], [weights[:0]], 0.0
+        for block in spans(len(points), block_size):
+            pairs, block_likelihood = _gmm.posteriors(
+                points[block],
+                self._centre,
+                self._panels,
+                len(self.priors),
+                min_posterior,
+                room,
+                counts[block],
+                words,
+                weights,
+            )
+            kept_words.append(words[:pairs].copy())
+            kept_weights.append(weights[:pairs].copy())
+            likelihood += block_likelihood
+        require(math.isfinite(likelihood), "the points or the mixture hold NaN or infinity")
+        return Codes(counts, np.concatenate(kept_words), np.concatenate(kept_weights)), likelihood
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    """Codes points by their posteriors, dropping those below `min_posterior`."""
+
+    min_posterior: float
+
+    def __post_init__(self) -> None:
+        require(0 <= self.min_posterior <= 1, "min_posterior must be from 0 to 1")
+
+    def __call__(self, mixture: Mixture, points: FloatArray) -> Codes:
+        return mixture.expect(points, self.min_posterior)[0]

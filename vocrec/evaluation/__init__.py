@@ -1,0 +1,1 @@
+"""The PASCAL VOC devkit's metrics and result files."""

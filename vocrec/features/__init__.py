@@ -1,0 +1,1 @@
+"""From an image to points: positions with descriptors."""

@@ -1,0 +1,3 @@
+from vocrec.arrays import Array, FloatArray
+
+def project(descriptors: Array, panels: FloatArray, projected: FloatArray) -> None: ...

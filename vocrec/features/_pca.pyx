@@ -1,0 +1,34 @@
+"""Projects descriptors block by block, so that bytes are never all widened to floats."""
+
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
+
+from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
+
+from vocrec.simd import aligned_zeros
+
+ctypedef fused value:
+    uint8_t
+    float
+
+
+def project(
+    const value[:, ::1] descriptors,  # in
+    const float[:, :, ::1] panels,  # in
+    float[:, ::1] projected,  # out
+):
+    cdef Py_ssize_t inputs = descriptors.shape[1], outputs = panels.shape[0] * PANEL
+    cdef float[:, ::1] block = aligned_zeros(BLOCK_ROWS, inputs)
+    cdef float[:, ::1] product = aligned_zeros(BLOCK_ROWS, outputs)
+    cdef float *widened = &block[0, 0]
+    cdef const value *source
+    cdef Py_ssize_t start, rows, i
+    with nogil:
+        for start from 0 <= start < descriptors.shape[0] by BLOCK_ROWS:
+            rows = min(<Py_ssize_t>BLOCK_ROWS, descriptors.shape[0] - start)
+            source = &descriptors[start, 0]
+            for i in range(rows * inputs):
+                widened[i] = source[i]
+            affine_block(widened, inputs, &panels[0, 0, 0], &product[0, 0], outputs)
+            for i in range(rows):
+                memcpy(&projected[start + i, 0], &product[i, 0], projected.shape[1] * sizeof(float))

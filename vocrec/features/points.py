@@ -1,0 +1,27 @@
+"""What every feature makes of an image."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from vocrec.arrays import Array, ByteArray, FloatArray
+
+
+@dataclass(frozen=True)
+class Points:
+    positions: FloatArray  # (points, 2): x and y, with the top left pixel's centre at (0, 0)
+    descriptors: Array  # (points, dimensions)
+    size: tuple[int, int]  # the image's width and height
+
+    def __len__(self) -> int:
+        return len(self.descriptors)
+
+
+class Feature(Protocol):
+    """A frozen dataclass of settings that describes images."""
+
+    dimensions: ClassVar[int]
+    mode: ClassVar[str]  # the Pillow mode that it wants images in
+
+    def __call__(self, image: ByteArray) -> Points: ...
+
+    def most_points(self, width: int, height: int) -> int: ...

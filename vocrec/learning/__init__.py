@@ -1,0 +1,1 @@
+"""Classifiers on pooled vectors."""

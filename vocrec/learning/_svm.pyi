@@ -1,0 +1,11 @@
+from vocrec.arrays import FloatArray, IntArray
+
+def solve(
+    gram: FloatArray,
+    labels: IntArray,
+    c: float,
+    tolerance: float,
+    most_epochs: int,
+    coefficients: FloatArray,
+    scores: FloatArray,
+) -> bool: ...

@@ -1,0 +1,50 @@
+"""Dual coordinate descent for the hinge-loss SVM (Hsieh et al. 2008), on a Gram matrix.
+
+Every sample's score is kept up to date, so looking at a sample is free and only a change to its
+coefficient costs a row of the matrix.
+"""
+
+from libc.stdint cimport int8_t, uint64_t
+
+import numpy as np
+
+
+def solve(
+    const float[:, ::1] gram,  # in
+    const int8_t[::1] labels,  # in: 1, -1, or 0 for a sample that takes no part
+    double c, double tolerance, int most_epochs,
+    double[::1] coefficients,  # in and out: label times dual variable
+    float[::1] scores,  # in and out: (gram + 1) @ coefficients
+):
+    """Returns whether no sample violates the optimality conditions by more than `tolerance`."""
+    cdef Py_ssize_t[::1] order = np.flatnonzero(labels)
+    cdef Py_ssize_t i, j, turn, _, samples = scores.shape[0]
+    cdef float *score = &scores[0]
+    cdef const float *row
+    cdef uint64_t state = 0
+    cdef double alpha, slope
+    cdef float change
+    cdef bint settled = False
+    with nogil:
+        for _ in range(most_epochs):
+            settled = True
+            for turn in range(order.shape[0]):
+                # A fresh shuffle each epoch; a fixed order converges far more slowly.
+                state = state * 6364136223846793005ULL + 1442695040888963407ULL
+                j = turn + <Py_ssize_t>((state >> 33) % <uint64_t>(order.shape[0] - turn))
+                order[turn], order[j] = order[j], order[turn]
+                i = order[turn]
+
+                alpha, slope = labels[i] * coefficients[i], labels[i] * score[i] - 1
+                if not (slope < -tolerance and alpha < c or slope > tolerance and alpha > 0):
+                    continue
+                settled = False
+                row = &gram[i, 0]
+                alpha = min(max(alpha - slope / (row[i] + 1), 0), c)
+                change = labels[i] * alpha - coefficients[i]
+                coefficients[i] = labels[i] * alpha
+                for j in range(samples):
+                    score[j] += change * row[j] + change
+            if settled:
+                break
+    return settled

@@ -1,0 +1,58 @@
+"""Threads whose number changes no result."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from vocrec.errors import require
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+#: Called once for each unit of a long job that is finished.
+Tick: TypeAlias = Callable[[], object]
+
+
+def no_tick() -> None:
+    """The default `Tick`: nobody is watching."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Runs tasks on `threads` threads.
+
+    Callers cut work into pieces of a fixed size and reduce the results in the order given, so
+    the outcome is the same for any number of threads. The command line also holds BLAS to one
+    thread; from Python, do that with `threadpoolctl.threadpool_limits(1)`.
+    """
+
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        require(self.threads >= 1, "threads must be at least 1")
+
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in the order of `items`, with few enough ahead to bound memory."""
+        if self.threads == 1:
+            yield from map(task, items)
+            return
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            ahead: deque[Future[Result]] = deque()
+            for item in items:
+                ahead.append(pool.submit(task, item))
+                if len(ahead) >= 4 * self.threads:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def run(self, task: Callable[[Item], object], items: Iterable[Item]) -> None:
+        """`map` for tasks that write their results in place."""
+        deque(self.map(task, items), maxlen=0)
+
+
+SERIAL = Workers()

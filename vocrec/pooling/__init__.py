@@ -1,0 +1,1 @@
+"""Which points belong together, and how pooled vectors are normalised."""

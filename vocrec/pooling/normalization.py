@@ -1,0 +1,41 @@
+"""Power and L2 normalisation of pooled vectors (Chen 2013, section 3.4.3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocrec.arrays import FloatArray
+from vocrec.errors import require
+
+
+@dataclass(frozen=True)
+class Normalization:
+    """In order: sign(v)·|v|^power; unit length for each Gaussian; unit length for each cell.
+
+    With `l2`, the cells are also divided by the root of their number, so that the whole vector
+    has unit length and an SVM's C means the same for any pooling. Zeros stay zeros.
+    """
+
+    power: float = 0.5
+    per_gaussian: bool = True
+    l2: bool = True
+
+    def __post_init__(self) -> None:
+        require(0 < self.power <= 1, "power must be above 0 and at most 1")
+
+    def __call__(self, cells: FloatArray) -> FloatArray:
+        """From (cells, words, values) to one flat vector."""
+        vector = np.abs(cells)
+        vector **= self.power
+        np.copysign(vector, cells, out=vector)
+        # Both L2 steps only rescale whole Gaussians, so they cost one pass together.
+        squares = np.vecdot(vector, vector).astype(np.float64)
+        scale = _inverse_root(squares) if self.per_gaussian else np.ones_like(squares)
+        if self.l2:
+            scale *= _inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
+        vector *= scale[..., None].astype(vector.dtype)
+        return vector.ravel()
+
+
+def _inverse_root(squares: FloatArray) -> FloatArray:
+    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)

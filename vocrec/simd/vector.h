@@ -1,0 +1,161 @@
+/* Vector primitives at the width of the instruction set being compiled for.
+ *
+ * Arithmetic uses the vector extensions of GCC and Clang, which become SSE2, AVX2, AVX-512 or
+ * NEON. Loads and stores need no alignment.
+ */
+#pragma once
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#else
+#error "vocrec's kernels need an x86-64 or 64-bit Arm processor"
+#endif
+
+/* NATIVE(x86, arm) names the intrinsic of that meaning. TILE_WIDTH vectors in each of six rows
+ * fill three quarters of the registers. */
+#if defined(__AVX512F__)
+#define LANES 16
+#define TILE_WIDTH 4
+#define NATIVE(x86, arm) _mm512_##x86##_ps
+#elif defined(__AVX2__)
+#define LANES 8
+#define TILE_WIDTH 2
+#define NATIVE(x86, arm) _mm256_##x86##_ps
+#elif defined(__x86_64__)
+#define LANES 4
+#define TILE_WIDTH 2
+#define NATIVE(x86, arm) _mm_##x86##_ps
+#else
+#define LANES 4
+#define TILE_WIDTH 4
+#define NATIVE(x86, arm) v##arm##q_f32
+#endif
+
+#define PRIMITIVE static inline __attribute__((always_inline))
+
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+
+PRIMITIVE vec vload(const float *p) { vec v; memcpy(&v, p, sizeof v); return v; }
+PRIMITIVE void vstore(float *p, vec v) { memcpy(p, &v, sizeof v); }
+PRIMITIVE vec vset(float x) { return x - (vec){0}; }
+PRIMITIVE vec vmin(vec a, vec b) { return NATIVE(min, min)(a, b); }
+PRIMITIVE vec vmax(vec a, vec b) { return NATIVE(max, max)(a, b); }
+PRIMITIVE vec vsqrt(vec v) { return NATIVE(sqrt, sqrt)(v); }
+PRIMITIVE vec vabs(vec v) { return (vec)((ivec)v & 0x7fffffff); }
+
+/* a * b + c */
+PRIMITIVE vec vfma(vec a, vec b, vec c) {
+#if defined(__FMA__)
+  return NATIVE(fmadd, )(a, b, c);
+#elif defined(__aarch64__)
+  return vfmaq_f32(c, a, b);
+#else
+  return a * b + c;
+#endif
+}
+
+/* a < b ? yes : no */
+PRIMITIVE vec vif_less(vec a, vec b, vec yes, vec no) {
+  ivec less = a < b;
+  return (vec)((less & (ivec)yes) | (~less & (ivec)no));
+}
+
+/* Bit i says whether a[i] >= b[i]. */
+PRIMITIVE uint64_t vbits_at_least(vec a, vec b) {
+#if LANES == 16
+  return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ);
+#elif defined(__x86_64__)
+  return NATIVE(movemask, )((vec)(a >= b));
+#else
+  return vaddvq_s32((a >= b) & (ivec){1, 2, 4, 8});
+#endif
+}
+
+/* Exchanges lanes that are `distance` apart, a power of two. */
+#if LANES == 16
+#define SWAP(v, distance) _mm512_permutexvar_ps((__m512i)(distance ^ \
+    (ivec){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}), v)
+#elif LANES == 8
+#define SWAP(v, distance) \
+    _mm256_permutevar8x32_ps(v, (__m256i)(distance ^ (ivec){0, 1, 2, 3, 4, 5, 6, 7}))
+#else
+#define SWAP(v, distance) ((vec){v[distance], v[1 ^ distance], v[2 ^ distance], v[3 ^ distance]})
+#endif
+
+/* Folds in halves, so that a longer sum folded likewise rounds alike for any LANES. */
+PRIMITIVE float vsum(vec v) {
+  for (int distance = LANES / 2; distance; distance /= 2) v += SWAP(v, distance);
+  return v[0];
+}
+
+PRIMITIVE float vlargest(vec v) {
+  for (int distance = LANES / 2; distance; distance /= 2) v = vmax(v, SWAP(v, distance));
+  return v[0];
+}
+
+/* A vector from runs of eight floats: it starts at `low` and, if longer, goes on at `high`. */
+PRIMITIVE vec vload_octets(const float *low, const float *high) {
+#if LANES == 16
+  return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(low)), _mm256_loadu_ps(high), 1);
+#else
+  return vload(low);
+#endif
+}
+
+/* Stores the whole parts of non-negative values and returns their fractions. */
+PRIMITIVE vec vsplit(int32_t *whole, vec v) {
+  ivec truncated = __builtin_convertvector(v, ivec);
+  memcpy(whole, &truncated, sizeof truncated);
+  return v - __builtin_convertvector(truncated, vec);
+}
+
+/* Truncates values in [0, 256) to bytes. */
+PRIMITIVE void vstore_bytes(uint8_t *p, vec v) {
+  ivec whole = __builtin_convertvector(v, ivec);
+#if LANES == 16
+  __m128i bytes = _mm512_cvtepi32_epi8((__m512i)whole);
+#elif LANES == 8
+  __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)whole),
+                                   _mm256_extracti128_si256((__m256i)whole, 1));
+  __m128i bytes = _mm_packus_epi16(shorts, shorts);
+#elif defined(__x86_64__)
+  __m128i shorts = _mm_packs_epi32((__m128i)whole, (__m128i)whole);
+  __m128i bytes = _mm_packus_epi16(shorts, shorts);
+#else
+  int8x8_t bytes = vmovn_s16(vcombine_s16(vmovn_s32(whole), vmovn_s32(whole)));
+#endif
+  memcpy(p, &bytes, LANES);
+}
+
+/* 2^v for v in [-126, 0], within a relative 3e-7, and exactly 1 at 0. */
+PRIMITIVE vec vexp2(vec v) {
+  const vec rounder = vset(12582912.0f); /* 1.5 * 2^23: adding it rounds into the low bits */
+  vec rounded = v + rounder, f = v - (rounded - rounder);
+  vec p = vfma(vset(1.32647e-3f), f, vset(9.67151e-3f));
+  p = vfma(p, f, vset(5.550734e-2f));
+  p = vfma(p, f, vset(0.24022242f));
+  p = vfma(p, f, vset(0.69314698f));
+  p = vfma(p, f, vset(1.0f));
+  typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
+  return (vec)((uvec)p + ((uvec)rounded << 23));
+}
+
+/* Eight floats, whatever LANES is: one for each orientation of a gradient histogram. */
+#if LANES >= 8
+typedef float octet __attribute__((vector_size(32)));
+PRIMITIVE octet oadd_scaled(octet sum, float x, octet v) { return sum + x * v; }
+PRIMITIVE octet oscale(float x, octet v) { return x * v; }
+#else
+typedef struct { vec low, high; } octet;
+PRIMITIVE octet oadd_scaled(octet sum, float x, octet v) {
+  return (octet){sum.low + x * v.low, sum.high + x * v.high};
+}
+PRIMITIVE octet oscale(float x, octet v) { return (octet){x * v.low, x * v.high}; }
+#endif
+PRIMITIVE octet oload(const float *p) { octet v; memcpy(&v, p, sizeof v); return v; }
+PRIMITIVE void ostore(float *p, octet v) { memcpy(p, &v, sizeof v); }

@@ -1,0 +1,35 @@
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+
+cdef extern from "vector.h" nogil:
+    enum:
+        LANES
+        TILE_WIDTH
+
+    # Declared as a float so that Cython passes + - * / through to C.
+    ctypedef float vec
+    ctypedef struct octet:
+        pass
+
+    vec vload(const float *p)
+    vec vload_octets(const float *low, const float *high)
+    void vstore(float *p, vec v)
+    void vstore_bytes(uint8_t *p, vec v)
+    vec vsplit(int32_t *whole, vec v)
+    vec vset(float x)
+    vec vmin(vec a, vec b)
+    vec vmax(vec a, vec b)
+    vec vsqrt(vec v)
+    vec vabs(vec v)
+    vec vexp2(vec v)
+    vec vfma(vec a, vec b, vec c)
+    vec vif_less(vec a, vec b, vec yes, vec no)
+    uint64_t vbits_at_least(vec a, vec b)
+    float vsum(vec v)
+    float vlargest(vec v)
+
+    octet oload(const float *p)
+    void ostore(float *p, octet v)
+    octet oscale(float x, octet v)
+    octet oadd_scaled(octet sum, float x, octet v)
+
+    int lowest_bit "__builtin_ctzll"(uint64_t bits)

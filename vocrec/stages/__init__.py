@@ -1,0 +1,1 @@
+"""One module a stage: settings and artifacts in, an artifact out."""

@@ -1,0 +1,1 @@
+"""The graph's nodes, their keys, and the artifacts that hold their values."""
