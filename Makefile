@@ -18,7 +18,8 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	@# The editable install's import hook would hide the source tree from import-linter.
+	MESONPY_EDITABLE_SKIP="$$(printf '%s:' "$$(pwd -P)"/build/*)" $(BIN)/lint-imports
 
 bench: vlfeat
 	$(BIN)/python -m scripts.bench $(ARGS)

@@ -1,1 +1,52 @@
-{}
+defaults:
+  - _self_
+  - runtime
+  - dataset: demo
+  - features: sift
+  - coding: fisher
+  - pooling: global
+  - classifier: linear
+  - backend: native
+  - executor: local
+  - experiment: null
+
+task: classification
+results: null  # a folder of devkit result files to score
+
+image:
+  _target_: vocrec.features.images.ImageLoader
+  max_side: 500
+sample:
+  _target_: vocrec.stages.extract.Sampling
+  size: 256000
+pca:
+  _target_: vocrec.features.pca.Pca
+  dim: 80
+gmm:
+  _target_: ${backend.gmm}
+  size: 256
+  iterations: 30
+  tolerance: 0.001
+  variance_floor: 0.001
+norm:
+  _target_: vocrec.pooling.normalization.Normalization
+  power: 0.5
+  per_gaussian: true
+  l2: true
+svm:
+  c: null  # chosen from the grid by cross-validation
+  grid: [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0]
+  folds: 5
+
+cache:
+  budget: 4GB
+seed: 0
+threads: null  # the cores that this process may use
+workdir: runs
+output: null
+dry_run: false
+
+hydra:
+  callbacks:
+    report:
+      _target_: vocrec.cli.sweep.SweepReport

@@ -1,6 +1,7 @@
 """The error for everything that the caller can put right."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Iterable, Sequence
 
 MOST_LISTED = 20
 
@@ -20,3 +21,9 @@ def bullets(lines: Sequence[str]) -> str:
     if len(lines) > MOST_LISTED:
         shown.append(f"and {len(lines) - MOST_LISTED:,} more")
     return "\n".join(f"  {line}" for line in shown)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to add to a message, if something known is close to `word`."""
+    close = difflib.get_close_matches(word.lower(), list(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""

@@ -1,5 +1,6 @@
 """Threads whose number changes no result."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,12 @@ Tick: TypeAlias = Callable[[], object]
 
 def no_tick() -> None:
     """The default `Tick`: nobody is watching."""
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # a cluster's scheduler may grant only some
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -98,5 +98,5 @@ class VlfeatFisher(Fisher):
         for cell, out in enumerate(cells):
             members = points[partition.members(cell)]
             if len(members):
-                out.flat = fisher(members, mixture.means, mixture.variances, mixture.priors)
+                out.flat[:] = fisher(members, mixture.means, mixture.variances, mixture.priors)
         return np.concatenate([cells[:, 0], cells[:, 1]], axis=-1)

@@ -111,3 +111,7 @@ class Posteriors:
 
     def __call__(self, mixture: Mixture, points: FloatArray) -> Codes:
         return mixture.expect(points, self.min_posterior)[0]
+
+    def usual_pairs(self, words: int) -> float:
+        # A fit to SIFT on photographs: 3 pairs above 0.01, and 10 above 0.0001.
+        return min(words, 1.1 * max(self.min_posterior, 1e-30) ** -0.24)

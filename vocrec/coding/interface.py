@@ -13,6 +13,9 @@ class Encoder(Protocol):
 
     def __call__(self, mixture: Mixture, points: FloatArray) -> Codes: ...
 
+    def usual_pairs(self, words: int) -> float:
+        """How many pairs a point is likely to get, for forecasts."""
+
 
 class Coding(Protocol):
     """A frozen dataclass of settings that pools coded points."""

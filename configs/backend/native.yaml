@@ -1,0 +1,3 @@
+sift: vocrec.features.sift.DenseSift
+gmm: vocrec.coding.em.Em
+fisher: vocrec.coding.fisher.Fisher

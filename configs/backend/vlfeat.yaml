@@ -1,0 +1,3 @@
+sift: vocrec.vlfeat.VlfeatSift
+gmm: vocrec.vlfeat.VlfeatEm
+fisher: vocrec.vlfeat.VlfeatFisher

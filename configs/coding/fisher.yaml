@@ -1,0 +1,2 @@
+_target_: ${backend.fisher}
+min_posterior: 0.01

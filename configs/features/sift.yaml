@@ -1,0 +1,5 @@
+_target_: ${backend.sift}
+sizes: [4, 6, 8, 10]
+step: 4
+min_contrast: 0.005
+root: true

@@ -1,0 +1,1 @@
+_target_: vocrec.pooling.pyramid.WholeImage

@@ -1,0 +1,7 @@
+defaults:
+  - _self_
+  - runtime
+
+workdir: runs
+stages: []  # all
+unused_days: 0

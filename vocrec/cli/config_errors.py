@@ -1,0 +1,54 @@
+"""Rewords Hydra's complaints so that they name the fix."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hydra.errors import MissingConfigException, OverrideParseException
+from omegaconf import OmegaConf
+
+from vocrec.errors import suggestion
+
+
+def explain(error: Exception, configs: Path, primary: str) -> str:
+    text = str(error).strip()
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, option = str(error.missing_cfg_file).rpartition("/")
+        return f"there is no {group}={option}. Choose from: {', '.join(error.options)}"
+    if isinstance(error, OverrideParseException):
+        return (
+            f"cannot read '{error.override}'. Write KEY=VALUE, and a list without spaces, "
+            "such as pooling.grids=[1x1,2x2]"
+        )
+    if ambiguous := re.match(r"Ambiguous value for argument '(.+)'", text):
+        return f"{ambiguous[1]} has several values. Add -m to sweep them, or write a [list]."
+    if unknown := re.match(r"Could not override '([^']+)'", text):
+        return _unknown_key(unknown[1], configs, primary)
+    cause = str(error.__cause__ or "").partition("\n")[0]
+    return ": ".join(filter(None, [text.partition("\n")[0], cause if cause not in text else ""]))
+
+
+def _unknown_key(key: str, configs: Path, primary: str) -> str:
+    owners: dict[str, list[str]] = {name: [] for name in _keys(configs / f"{primary}.yaml")}
+    for path in sorted(configs.glob("*/*.yaml")) if primary == "config" else []:
+        group = path.parent.name
+        for name in (group, *_keys(path, f"{group}.")):
+            owners.setdefault(name, []).append(f"{group}={path.stem}")
+    if owners.get(key):
+        return (
+            f"{key} has no effect with these methods. "
+            f"Leave it out, or add {' or '.join(owners[key])}."
+        )
+    return f"unknown key '{key}'.{suggestion(key, owners)} --help lists the keys."
+
+
+def _keys(path: Path, prefix: str = "") -> Iterator[str]:
+    def walk(section: Any, prefix: str) -> Iterator[str]:
+        for name, value in section.items():
+            if name not in ("defaults", "_target_"):
+                yield prefix + name
+                if isinstance(value, dict):
+                    yield from walk(value, f"{prefix}{name}.")
+
+    return walk(OmegaConf.to_container(OmegaConf.load(path)), prefix)

@@ -1,0 +1,33 @@
+"""Failures that are not bugs end in one message and no traceback."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vocrec.errors import InputError
+
+EXPECTED = (InputError, OSError, MemoryError)
+
+
+def message(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory. Use fewer threads, Gaussians or cells. Finished work is kept."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename2 or error.filename}: {error.strerror}"
+    return str(error) or type(error).__name__
+
+
+@contextmanager
+def reporting_failures() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("\ninterrupted. Run the same command to resume.", file=sys.stderr)
+        sys.exit(130)
+    except BrokenPipeError:  # as under `| head`; Python would complain again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except EXPECTED as error:
+        sys.exit(f"error: {message(error)}")

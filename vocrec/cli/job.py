@@ -1,0 +1,65 @@
+"""One Hydra job: a stage run with one composed config, alone or as part of a sweep."""
+
+import sys
+import traceback
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from vocrec.cli import terminal
+from vocrec.cli.failures import EXPECTED, message
+from vocrec.cli.overrides import by_key
+from vocrec.cli.sweep import save_job, write_output
+from vocrec.errors import InputError
+from vocrec.report.summary import Summary
+from vocrec.report.sweep import Job
+from vocrec.stages.config import load_config
+from vocrec.stages.run import run
+
+
+def resolved(config: DictConfig) -> Any:
+    try:
+        return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except OmegaConfBaseException as error:
+        raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
+
+
+def run_job(config: DictConfig) -> None:
+    hydra = HydraConfig.get()
+    overrides = by_key(hydra.overrides.task)
+    if hydra.mode == RunMode.MULTIRUN:
+        print(f"\njob {hydra.job.num}: {' '.join(hydra.overrides.task)}", file=sys.stderr)
+        save_job(Path(hydra.runtime.output_dir), _attempt(hydra.job.name, config, overrides))
+        return
+    summary, output = _run(hydra.job.name, config, overrides)
+    if summary:
+        if output:
+            write_output(output, summary.as_json())
+        print(summary.as_text())
+
+
+def _attempt(command: str, config: DictConfig, overrides: dict[str, str]) -> Job:
+    """A failure is recorded and not raised, so that the sweep carries on."""
+    try:
+        summary, output = _run(command, config, overrides)
+    except Exception as error:
+        if not isinstance(error, EXPECTED):
+            traceback.print_exc()
+        print(f"error: {message(error)}", file=sys.stderr)
+        return Job(overrides, {}, error=message(error))
+    return Job(overrides, summary.as_json(), output=output) if summary else Job(overrides, {})
+
+
+def _run(
+    command: str, composed: DictConfig, overrides: dict[str, str]
+) -> tuple[Summary | None, str | None]:
+    """The summary, and where it is to be written."""
+    config = load_config(resolved(composed), command, overrides)
+    file = sys.stdout if config.options.dry_run else sys.stderr  # a dry run's result is its plan
+    show_plan = partial(terminal.show_plan, threads=config.workers.threads, file=file)
+    return run(command, config, show_plan, terminal.progress), config.options.output

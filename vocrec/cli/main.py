@@ -1,0 +1,116 @@
+"""The `vocrec` command: picks the subcommand and hands the rest of the line to Hydra.
+
+Imports wait until they are needed, so that help and completion answer at once.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from vocrec.cli.failures import reporting_failures
+from vocrec.errors import InputError, suggestion
+
+STAGES = {
+    "extract": "describe the images, and sample descriptors for the vocabulary",
+    "train-gmm": "fit the vocabulary: a PCA, then a GMM",
+    "encode": "store each point's posteriors",
+    "pool": "make one normalised vector for each image",
+    "train": "fit the classifier, and report its cross-validated AP",
+    "evaluate": "report AP on the test split, or score result files (results=DIR)",
+}
+#: Each of these has a config of its own name.
+MAINTENANCE = {
+    "status": "list the artifacts in the workdir",
+    "prune": "remove artifacts, after showing which",
+}
+COMMANDS = STAGES | MAINTENANCE
+
+USAGE = """\
+usage: vocrec COMMAND [-m] [KEY=VALUE ...]
+
+Object recognition experiments. A stage first builds whatever it needs and lacks.
+
+commands:
+{commands}
+
+examples:
+  vocrec evaluate dataset=demo
+  vocrec evaluate dataset=voc07 dataset.train=train dataset.test=val pooling=spm
+  vocrec evaluate -m gmm.size=16,64,256
+  vocrec evaluate dataset=voc07 task=detection results=DIR
+
+`vocrec COMMAND --help` lists the keys. For tab completion: eval "$(vocrec -sc install=bash)"\
+"""
+
+
+def main() -> None:
+    with reporting_failures():
+        _dispatch(sys.argv[1:])
+
+
+def _dispatch(arguments: list[str]) -> None:
+    first = arguments[0] if arguments else "--help"
+    if first in ("-h", "--help", "help"):
+        print(USAGE.format(commands="\n".join(f"  {c:<10} {t}" for c, t in COMMANDS.items())))
+    elif first == "--version":
+        from importlib.metadata import version
+
+        print(f"vocrec {version('vocrec')}")
+    elif first in ("-sc", "--shell-completion"):
+        _complete(arguments)
+    elif first in COMMANDS:
+        from vocrec.cli.overrides import for_hydra
+
+        _launch(first, [f"hydra.job.name={first}", *for_hydra(arguments[1:])])
+    else:
+        raise InputError(
+            f"'{first}' is not a command.{suggestion(first, COMMANDS)}\n"
+            f"Start with one of: {', '.join(COMMANDS)}"
+        )
+
+
+def _complete(arguments: list[str]) -> None:
+    """Completes the subcommand here, and hides it from Hydra, which completes the rest."""
+    line = re.fullmatch(r"(\s*\S+\s+)(\S*)(\s+)?(.*)", os.environ.get("COMP_LINE", ""))
+    if line and not line[3]:
+        print(" ".join(command for command in COMMANDS if command.startswith(line[2])))
+        return
+    if line:
+        os.environ["COMP_LINE"] = line[1] + line[4]
+    _launch(line[2] if line else "", arguments)
+
+
+def _launch(command: str, arguments: list[str]) -> None:
+    import hydra
+    from hydra.errors import HydraException
+    from omegaconf.errors import OmegaConfBaseException
+
+    # The folder itself has no path in an editable install, but the files in it do.
+    configs = Path(str(files("vocrec") / "configs" / "config.yaml")).parent
+    name = command if command in MAINTENANCE else "config"
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors for us to word
+    sys.argv[1:] = arguments
+    try:
+        hydra.main(str(configs), name, version_base="1.3")(_task)()
+    except (HydraException, OmegaConfBaseException) as error:
+        from vocrec.cli.config_errors import explain
+
+        raise InputError(explain(error, configs, name)) from error
+
+
+def _task(config: Any) -> None:
+    from hydra.core.hydra_config import HydraConfig
+
+    from vocrec.cli import job, maintenance
+
+    command = HydraConfig.get().job.name
+    commands: dict[str, Callable[[Any], None]] = {
+        "status": maintenance.status,
+        "prune": maintenance.prune,
+    }
+    with reporting_failures():
+        commands.get(command, job.run_job)(config)

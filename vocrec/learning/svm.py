@@ -1,0 +1,127 @@
+"""One-against-all SVMs from a Gram matrix. For each class, with labels y = ±1:
+
+    minimise ½(‖w‖² + b²) + C Σ max(0, 1 − y_i (w·x_i + b))
+
+This is LIBLINEAR's `-s 3 -B 1`. A label of 0 leaves a sample out, which is also how a fold is
+held out: the solver scores every sample, whether it takes part or not.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vocrec.arrays import FloatArray, IntArray, as_matrix
+from vocrec.errors import require
+from vocrec.evaluation.precision import classification_ap
+from vocrec.learning.folds import stratified_folds
+from vocrec.parallel import SERIAL, Tick, Workers, no_tick
+from vocrec.simd import load_kernel
+
+if TYPE_CHECKING:
+    from vocrec.learning import _svm
+else:
+    _svm = load_kernel("vocrec.learning._svm")
+
+TOLERANCE = 1e-3
+MOST_EPOCHS = 100_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A sample x scores Σ_i coefficients[class, i] · (x_i·x + 1)."""
+
+    coefficients: FloatArray  # (classes, samples)
+    c: float
+    held_out: FloatArray  # (samples, classes): out-of-fold scores; no rows if C was given
+
+
+@dataclass(frozen=True)
+class Svm:
+    """Unless `c` is given, it is the value in `grid` with the best mean out-of-fold AP."""
+
+    c: float | None = None
+    grid: tuple[float, ...] = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+    folds: int = 5
+
+    def __post_init__(self) -> None:
+        require(
+            self.c is None or 0 < self.c < math.inf,
+            "c must be positive, or null to choose it by cross-validation",
+        )
+        require(
+            self.grid and all(0 < c < math.inf for c in self.grid), "grid must list positive values"
+        )
+        require(self.folds >= 2, "folds must be at least 2")
+
+    def rounds(self) -> int:
+        """How many times `fit` ticks for each class."""
+        return 1 if self.c else 1 + self.folds
+
+    def fit(
+        self,
+        gram: FloatArray,
+        labels: IntArray,
+        *,
+        seed: int = 0,
+        workers: Workers = SERIAL,
+        tick: Tick = no_tick,
+    ) -> Solution:
+        """`labels` is (samples, classes), of 1, −1 and 0."""
+        gram = as_matrix(gram)
+        require(
+            labels.ndim == 2 and gram.shape == (len(labels), len(labels)),
+            "expected labels (samples, classes) and a Gram matrix (samples, samples)",
+        )
+        require(np.isin(labels, (-1, 0, 1)).all(), "labels must be 1, -1 or 0")
+        require((labels > 0).any(), "no class has a positive training example")
+        require(np.isfinite(gram).all(), "the Gram matrix holds NaN or infinity")
+        if self.c:
+            c, held_out = self.c, np.zeros((0, labels.shape[1]), np.float32)
+        else:
+            c, held_out = self._cross_validate(gram, labels, seed, workers, tick)
+
+        def train(column: IntArray) -> FloatArray:
+            coefficients, _ = next(_path(gram, column, [c]))
+            tick()
+            return coefficients
+
+        return Solution(np.stack(list(workers.map(train, labels.T))), c, held_out)
+
+    def _cross_validate(
+        self, gram: FloatArray, labels: IntArray, seed: int, workers: Workers, tick: Tick
+    ) -> tuple[float, FloatArray]:
+        grid, fold_of = sorted(self.grid), stratified_folds(labels, self.folds, seed)
+        held_out = np.zeros((len(grid), *labels.shape), np.float32)
+
+        def hold_out(task: tuple[int, int]) -> None:
+            column, fold = task
+            out = fold_of == fold
+            for i, (_, scores) in enumerate(_path(gram, labels[:, column] * ~out, grid)):
+                held_out[i, out, column] = scores[out]
+            tick()
+
+        workers.run(hold_out, product(range(labels.shape[1]), range(self.folds)))
+        quality = [
+            sum(ap.area for ap in map(classification_ap, scores.T, labels.T) if ap)
+            for scores in held_out
+        ]
+        best = int(np.argmax(quality))
+        return grid[best], held_out[best]
+
+
+def _path(
+    gram: FloatArray, labels: IntArray, rising_c: Sequence[float]
+) -> Iterator[tuple[FloatArray, FloatArray]]:
+    """Coefficients and scores for each C, which starts from, and overwrites, those before."""
+    signs = np.ascontiguousarray(labels, np.int8)
+    coefficients, scores = np.zeros(len(gram)), np.zeros(len(gram), np.float32)
+    for c in rising_c:
+        require(
+            _svm.solve(gram, signs, c, TOLERANCE, MOST_EPOCHS, coefficients, scores),
+            f"the SVM did not converge at C = {c:g}. Normalise the vectors, or use a smaller C.",
+        )
+        yield coefficients, scores

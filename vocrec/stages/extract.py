@@ -1,0 +1,75 @@
+"""extract: each image's descriptors, and the sample of them that vocabularies are fitted to."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocrec.arrays import Array
+from vocrec.datasets.image_files import ImageFile
+from vocrec.errors import require
+from vocrec.features.images import ImageLoader
+from vocrec.features.points import Feature, Points
+from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Storage
+
+#: Larger data sets give their sample from a seeded choice of images.
+LEAST_PER_IMAGE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptors(ImageNode[Points]):
+    loader: ImageLoader
+    feature: Feature
+
+    stage = "extract"
+    name = "descriptors"
+    value_type = Points
+    storage = Storage.WITHIN_BUDGET
+
+    def compute(self, image: ImageFile, get: Lookup) -> Points:
+        return self.feature(self.loader(image.open(), self.feature.mode))
+
+    def most_points(self, image: ImageFile) -> int:
+        return self.feature.most_points(*self.loader.working_size(*image.size))
+
+    def cost(self, image: ImageFile) -> Cost:
+        points, pixels = self.most_points(image), math.prod(image.size)
+        size = points * (self.feature.dimensions + 8)
+        return Cost(size, size + 8 * pixels, 1e-7 * points + 7e-9 * pixels)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(ImageNode[Array]):
+    descriptors: Descriptors
+    per_image: int
+    seed: int
+
+    stage = "extract"
+    name = "sample"
+    value_type = np.ndarray
+
+    def compute(self, image: ImageFile, get: Lookup) -> Array:
+        descriptors = get(self.descriptors).descriptors
+        rng = np.random.default_rng([self.seed, int(image.digest, 16)])
+        count = min(self.per_image, len(descriptors))
+        return descriptors[rng.choice(len(descriptors), count, replace=False)]
+
+    def cost(self, image: ImageFile) -> Cost:
+        count = min(self.per_image, self.descriptors.most_points(image))
+        return Cost(disk=count * self.descriptors.feature.dimensions, seconds=1e-4)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """About `size` descriptors, drawn evenly from the training images."""
+
+    size: int = 256_000
+
+    def __post_init__(self) -> None:
+        require(self.size >= 1, "size must be at least 1")
+
+    def choose(self, images: Images, seed: int) -> tuple[Images, int]:
+        """The images to draw from, and how many descriptors from each."""
+        order = np.random.default_rng(seed).permutation(len(images))
+        chosen = sorted(order[: math.ceil(self.size / LEAST_PER_IMAGE)])
+        return tuple(images[i] for i in chosen), math.ceil(self.size / len(chosen))

@@ -1,0 +1,59 @@
+"""Turns a section of the composed config into the frozen dataclass that it describes."""
+
+import pkgutil
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from vocrec.errors import InputError, require, suggestion
+
+Settings = TypeVar("Settings")
+
+
+def method(key: str, section: object) -> Any:
+    """An instance of the class that the section's `_target_` names."""
+    values = dict(as_section(key, section))
+    target = values.pop("_target_", None)
+    require(isinstance(target, str), f"{key} needs a _target_ that names its class")
+    try:
+        kind = pkgutil.resolve_name(target)
+    except InputError:
+        raise
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"{key}._target_={target} cannot be imported: {error}") from error
+    require(is_dataclass(kind), f"{key}._target_={target} is not a dataclass")
+    return settings(kind, key, values)
+
+
+def settings(kind: type[Settings], key: str, section: object) -> Settings:
+    """An instance of `kind`, with each value converted to its field's type."""
+    values, prefix = as_section(key, section), f"{key}." if key else ""
+    refuse_unknown(prefix, values, [field.name for field in fields(kind)])  # type: ignore[arg-type]
+    schema = OmegaConf.structured(kind)
+    typed = {}
+    for name, value in values.items():
+        try:
+            merged: Any = OmegaConf.to_container(OmegaConf.merge(schema, {name: value}))
+        except (OmegaConfBaseException, TypeError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"{prefix}{name}={value} has the wrong type: {cause}") from error
+        typed[name] = tuple(merged[name]) if isinstance(merged[name], list) else merged[name]
+    try:
+        return kind(**typed)
+    except InputError as error:  # such messages start with the field's name
+        raise InputError(f"{prefix}{error}") from error
+
+
+def as_section(key: str, section: object) -> Mapping[str, Any]:
+    if not isinstance(section, Mapping):
+        raise InputError(f"{key} is a group of settings. Set one of them, as {key}.NAME=VALUE")
+    return section
+
+
+def refuse_unknown(prefix: str, names: Iterable[str], known: list[str]) -> None:
+    for name in names:
+        hint = suggestion(f"{prefix}{name}", [prefix + option for option in known])
+        require(name in known, f"unknown key '{prefix}{name}'.{hint}")

@@ -1,0 +1,48 @@
+"""train-gmm: the vocabulary, a PCA and then a GMM, fitted to the training images' sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocrec.coding.em import Em
+from vocrec.coding.gmm import Mixture
+from vocrec.features.pca import Pca, Projection
+from vocrec.stages.extract import Sample
+from vocrec.store.nodes import FLOPS, Cost, SetNode
+from vocrec.store.runner import Runner
+
+
+@dataclass(frozen=True)
+class FittedVocabulary:
+    projection: Projection
+    mixture: Mixture
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(SetNode[FittedVocabulary]):
+    sample: Sample
+    pca: Pca
+    gmm: Em
+    seed: int
+
+    stage = "train-gmm"
+    name = "vocabulary"
+    value_type = FittedVocabulary
+
+    def compute(self, run: Runner) -> FittedVocabulary:
+        sample = np.concatenate(list(run.values(self.sample, self.images)))
+        projection = self.pca.fit(sample)
+        with run.progress(self.stage, self.gmm.iterations, "iteration") as tick:
+            points = projection(sample)
+            mixture = self.gmm.fit(points, seed=self.seed, workers=run.workers, tick=tick)
+        return FittedVocabulary(projection, mixture)
+
+    def cost(self) -> Cost:
+        dimensions = self.sample.descriptors.feature.dimensions
+        points = sum(self.sample.cost(image).disk for image in self.images) / dimensions
+        parameters = 2 * self.gmm.size * self.pca.dim
+        return Cost(
+            disk=4 * (parameters + dimensions * self.pca.dim),
+            memory=points * (6 * dimensions + 12 * self.pca.dim),
+            seconds=(self.gmm.iterations + 5) * 2 * points * parameters / FLOPS,
+        )

@@ -1,0 +1,126 @@
+"""Carries out a plan, and serves stored values to the nodes."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
+
+from vocrec.arrays import FloatArray, spans
+from vocrec.datasets.image_files import ImageFile, refuse_bad_images
+from vocrec.features.images import BadImageError
+from vocrec.parallel import Tick, Workers
+from vocrec.store.nodes import ImageNode, Images, Node, SetNode, Value
+from vocrec.store.plan import IMAGES_PER_SHARD, Plan
+from vocrec.store.reading import Reader, column_blocks, column_spans
+from vocrec.store.store import Store
+
+#: Opens a progress bar from its title, its total and the name of its unit.
+Progress: TypeAlias = Callable[[str, int, str], AbstractContextManager[Tick]]
+
+
+class Runner:
+    def __init__(self, store: Store, workers: Workers, progress: Progress) -> None:
+        self.store, self.workers, self.progress = store, workers, progress
+        self._values: dict[Node[Any], Any] = {}
+
+    def execute(self, plan: Plan) -> None:
+        for goal in plan.goals:
+            self.store[goal.node].refresh()  # a concurrent run may have built some of it
+            if isinstance(goal.node, ImageNode):
+                self._build_images(goal.node, goal.images, plan.stored)
+            elif isinstance(goal.node, SetNode):
+                self._build_set(goal.node)
+        for step in plan.steps:
+            self.store[step.node].mark_used()
+
+    def value(self, node: SetNode[Value]) -> Value:
+        if node not in self._values:
+            artifact = self.store[node]
+            (item,) = artifact.index
+            with Reader() as reader:
+                self._values[node] = reader.read(artifact, item, node.value_type)
+        return self._values[node]
+
+    def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
+        for span in spans(len(images), IMAGES_PER_SHARD):
+            with Reader() as reader:
+                for image in images[span]:
+                    yield reader.read(self.store[node], image.digest, node.value_type)
+
+    def columns(
+        self, node: ImageNode[FloatArray], images: Images, length: int, title: str
+    ) -> Iterator[FloatArray]:
+        """The rows that `node` holds for the images, a block of columns at a time."""
+        with self.progress(title, len(column_spans(len(images), length)), "block") as tick:
+            for block in column_blocks(self.store[node], images, length, self.workers):
+                yield block
+                tick()
+
+    def _build_set(self, node: SetNode[Any]) -> None:
+        if not self.store.has(node):
+            start = time.perf_counter()
+            self.store[node].add_whole(node.compute(self))
+            self.store[node].record(1, time.perf_counter() - start, self.workers.threads)
+
+    def _build_images(self, node: ImageNode[Any], images: Images, stored: set[Node[Any]]) -> None:
+        """Carries on past unreadable images, so that all are named and all else is kept."""
+        missing = self.store.missing(node, images)
+        if not missing:
+            return
+        problems: list[str] = []
+        built: Counter[Node[Any]] = Counter()
+        start = time.perf_counter()
+        with self.progress(node.stage, len(missing), "image") as tick:
+            for shard_built, shard_problems in self.workers.map(
+                lambda span: self._build_shard(node, missing[span], stored, tick),
+                spans(len(missing), IMAGES_PER_SHARD),
+            ):
+                built.update(shard_built)
+                problems += shard_problems
+        for each, count in built.items():
+            self.store[each].record(count, time.perf_counter() - start, self.workers.threads)
+        refuse_bad_images(problems)
+
+    def _build_shard(
+        self, node: ImageNode[Any], images: Images, stored: set[Node[Any]], tick: Tick
+    ) -> tuple[dict[Node[Any], int], list[str]]:
+        """Writes one shard for `node`, and one for each stored input computed on the way."""
+        shards: dict[Node[Any], dict[str, Any]] = defaultdict(dict)
+        problems = []
+        with Reader() as reader:
+            for image in images:
+                lookup = _ImageLookup(self, reader, image)
+                try:
+                    lookup(node)
+                except BadImageError as error:
+                    problems.append(f"{image.path}: {error}")
+                for each in lookup.computed:
+                    if each in stored:
+                        shards[each][image.digest] = lookup(each)
+                tick()
+        for each, values in shards.items():  # inputs first, should the run be killed between them
+            self.store[each].add(values)
+        return {each: len(values) for each, values in shards.items()}, problems
+
+
+class _ImageLookup:
+    """The values of nodes for one image: read if they are stored, else computed, and only once."""
+
+    def __init__(self, run: Runner, reader: Reader, image: ImageFile) -> None:
+        self._run, self._reader, self._image = run, reader, image
+        self._values: dict[Node[Any], Any] = {}
+        self.computed: list[Node[Any]] = []
+
+    def __call__(self, node: Node[Value]) -> Value:
+        if isinstance(node, SetNode):
+            return self._run.value(node)
+        assert isinstance(node, ImageNode)
+        if node not in self._values:
+            artifact, item = self._run.store[node], self._image.digest
+            if item in artifact.index:
+                self._values[node] = self._reader.read(artifact, item, node.value_type)
+            else:
+                self._values[node] = node.compute(self._image, self)
+                self.computed.append(node)
+        return self._values[node]
