@@ -31,9 +31,10 @@ def resolved(config: DictConfig) -> Any:
 
 def run_job(config: DictConfig) -> None:
     hydra = HydraConfig.get()
-    overrides = by_key(hydra.overrides.task)
+    typed: Any = OmegaConf.to_container(hydra.overrides.task)  # with ${...} left as it is
+    overrides = by_key(typed)
     if hydra.mode == RunMode.MULTIRUN:
-        print(f"\njob {hydra.job.num}: {' '.join(hydra.overrides.task)}", file=sys.stderr)
+        print(f"\njob {hydra.job.num}: {' '.join(typed)}", file=sys.stderr)
         save_job(Path(hydra.runtime.output_dir), _attempt(hydra.job.name, config, overrides))
         return
     summary, output = _run(hydra.job.name, config, overrides)

@@ -1,6 +1,6 @@
 """Sparse GMM posteriors. The dense scores of a block of points never leave the cache."""
 
-from libc.math cimport INFINITY, M_LN2, log2f
+from libc.math cimport INFINITY, M_LN2, log2
 from libc.stdint cimport uint16_t, uint64_t
 
 from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
@@ -68,7 +68,7 @@ def posteriors(
     cdef float[:, ::1] scores = aligned_zeros(BLOCK_ROWS, outputs)
     cdef float[BLOCK_ROWS] best, total
     cdef Py_ssize_t start, rows, i, d, pairs = 0
-    cdef double likelihood = 0
+    cdef double product, likelihood = 0
     cdef float x
     with nogil:
         for start from 0 <= start < points.shape[0] by BLOCK_ROWS:
@@ -81,9 +81,14 @@ def posteriors(
             # A loop for each step lets the processor overlap the points.
             for i in range(rows):
                 best[i] = largest(&scores[i, 0], outputs)
+            product = 1  # one logarithm a block; 48 totals below 2^16 cannot overflow
             for i in range(rows):
                 total[i] = exponentiate(&scores[i, 0], outputs, best[i])
-                likelihood += best[i] + log2f(total[i])
+                likelihood += best[i]
+                product *= total[i]
+                if start + BLOCK_ROWS + i < points.shape[0]:
+                    prefetch(&points[start + BLOCK_ROWS + i, 0], dimensions)
+            likelihood += log2(product)
             for i in range(rows):
                 counts[start + i] = select(
                     &scores[i, 0], size, min(min_posterior * total[i], <float>1), room,

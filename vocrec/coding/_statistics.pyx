@@ -7,6 +7,9 @@ from vocrec.simd.vector cimport *
 
 from vocrec.simd import aligned_zeros
 
+cdef enum:
+    LOOK_AHEAD = 8
+
 
 def accumulate(
     const float[:, ::1] points,  # in
@@ -28,6 +31,8 @@ def accumulate(
     with nogil:
         for i in range(points.shape[0]):
             point = &points[i, 0]
+            if i + LOOK_AHEAD < points.shape[0]:
+                prefetch(&points[i + LOOK_AHEAD, 0], dimensions)
             if length > dimensions:
                 point = <float *>memcpy(&padded_point[0], point, dimensions * sizeof(float))
             for _ in range(pair_counts[i]):

@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vocrec.errors import InputError, bullets
@@ -15,7 +15,9 @@ MOST_BYTES = 2**30
 
 @dataclass(frozen=True)
 class ImageFile:
-    path: Path
+    """Files with the same bytes are equal."""
+
+    path: Path = field(compare=False)
     digest: str
     size: tuple[int, int]
 

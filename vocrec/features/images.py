@@ -55,8 +55,8 @@ class ImageLoader:
         with _opened(file) as image:
             size = self.working_size(*image.size)
             image.draft(mode, size)  # a JPEG then skips the colour and detail that we would drop
-            if image.mode.startswith("I;16"):  # convert() would clip at 255
-                image = image.point(lambda value: value / 257 + 0.5)
+            if image.mode.startswith("I"):  # 16 bits, which convert() would clip at 255
+                image = image.convert("I").point(lambda value: value / 257 + 0.5)
             resized = image.convert(mode).resize(size, Image.Resampling.BICUBIC)
             ImageOps.exif_transpose(resized, in_place=True)
             return np.asarray(resized)

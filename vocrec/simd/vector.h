@@ -145,6 +145,11 @@ PRIMITIVE vec vexp2(vec v) {
   return (vec)((uvec)p + ((uvec)rounded << 23));
 }
 
+/* Starts to bring `count` floats into the cache. */
+PRIMITIVE void prefetch(const float *p, long count) {
+  for (long i = 0; i < count; i += 16) __builtin_prefetch(p + i);
+}
+
 /* Eight floats, whatever LANES is: one for each orientation of a gradient histogram. */
 #if LANES >= 8
 typedef float octet __attribute__((vector_size(32)));

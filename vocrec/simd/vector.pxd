@@ -32,4 +32,5 @@ cdef extern from "vector.h" nogil:
     octet oscale(float x, octet v)
     octet oadd_scaled(octet sum, float x, octet v)
 
+    void prefetch(const float *p, Py_ssize_t count)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)

@@ -45,7 +45,7 @@ class Store:
         """Those without a stored value. Of images with the same bytes, one stands for all."""
         artifact = self.find(node)
         held = artifact.index if artifact else {}
-        return tuple({image.digest: image for image in images if image.digest not in held}.values())
+        return tuple(dict.fromkeys(image for image in images if image.digest not in held))
 
     def inventory(self) -> list[Artifact]:
         manifests = map(read_manifest, sorted(self.workdir.glob("*/*/")))

@@ -1,0 +1,74 @@
+"""python -m scripts.bench [--root VOC2007] [PART ...]"""
+
+import argparse
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+# These pin OpenBLAS to an older processor, which would slow the peers. It reads them on loading.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from scripts.bench import kernels, pipeline
+from vocrec.cli.failures import reporting_failures
+from vocrec.coding.em import Em
+from vocrec.datasets.voc import PascalVoc
+from vocrec.errors import require
+from vocrec.features.images import ImageLoader
+from vocrec.features.pca import Pca
+from vocrec.features.sift import DenseSift
+from vocrec.simd import INSTRUCTION_SET
+
+PARTS = ("sift", "encoding", "em", "svm", "pipeline")
+SAMPLE = 256_000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Times vocrec beside its peers on PASCAL VOC.")
+    parser.add_argument("--root", default=os.environ.get("VOCREC_DATA", "data"))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
+    arguments = parser.parse_args()
+    parts = arguments.parts or PARTS
+    require(set(parts) <= set(PARTS), f"the parts are: {', '.join(PARTS)}")
+
+    dataset = PascalVoc(root=arguments.root).open(Path())
+    split = dataset.split("trainval")
+    paths = dataset.images(split)
+    rng = np.random.default_rng(0)
+    shuffled = rng.permutation(len(paths))
+    chosen = [paths[i] for i in shuffled[:800]]
+
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    blas = {info["architecture"] for info in threadpool_info() if "architecture" in info}
+    print(f"kernels: {INSTRUCTION_SET}; BLAS: {', '.join(blas)}; images: {arguments.root}")
+    describe = lambda path: DenseSift()(ImageLoader()(path)).descriptors  # noqa: E731
+    sample = rng.permutation(np.concatenate([describe(path)[::37] for path in chosen[:400]]))
+    projection = Pca().fit(sample[:SAMPLE])
+    points = projection(sample[:SAMPLE])
+    mixture = Em().fit(points)
+
+    if "sift" in parts:
+        kernels.sift(chosen[:40])
+    if "encoding" in parts:
+        kernels.encoding(chosen[:20], projection, mixture)
+    if "em" in parts:
+        kernels.em(points)
+    if "svm" in parts:
+        vectors = [kernels.fisher_vector(mixture, projection(describe(path))) for path in chosen]
+        kernels.svm(np.array(vectors), dataset.labels(split)[shuffled[:800]])
+    if "pipeline" in parts:
+        overrides = ["dataset=voc07", f"dataset.root={arguments.root}", "experiment=reference"]
+        overrides += ["dataset.train=train", "dataset.test=val"]
+        Path("build").mkdir(exist_ok=True)  # on a disk, which the temporary folder may not be
+        with TemporaryDirectory(dir="build") as scratch:
+            pipeline.cold_run(overrides, paths, chosen[:200], (projection, mixture), Path(scratch))
+
+
+if __name__ == "__main__":
+    with reporting_failures():
+        main()

@@ -1,0 +1,74 @@
+"""Measuring, and printing each measurement as a ratio to its peer."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+VOCREC = Path(sys.executable).with_name("vocrec")
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu: float  # seconds, user and system, of all threads
+    wall: float
+    peak_memory: float  # bytes
+
+
+def command(*arguments: str) -> Usage:
+    """Runs `vocrec` as a user does, start-up included."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [VOCREC, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr
+        log = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(log)
+    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Usage(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, memory)
+
+
+def timed(task: Callable[[], Result]) -> tuple[float, Result]:
+    """The CPU time that the task takes, and its result."""
+    start = time.process_time()
+    result = task()
+    return time.process_time() - start, result
+
+
+def each(task: Callable[..., object], *columns: Sequence[object], repeats: int = 1) -> float:
+    """The least CPU time for one call, over rows of arguments. Results are dropped as they come."""
+
+    def run() -> None:
+        for arguments in zip(*columns, strict=True):
+            task(*arguments)
+
+    return min(timed(run)[0] for _ in range(repeats)) / len(columns[0])
+
+
+def heading(text: str) -> None:
+    print(f"\n{text}", flush=True)
+
+
+def compare(
+    name: str, ours: float, peers: Mapping[str, float], targets: Mapping[str, float] | None = None
+) -> None:
+    for peer, theirs in peers.items():
+        target = (targets or {}).get(peer)
+        verdict = (
+            f"target {target:g}x {'met' if theirs >= target * ours else 'MISSED'}" if target else ""
+        )
+        times = f"{name:<34}{1e3 * ours:>9.2f} ms   {peer:<26}{1e3 * theirs:>9.2f} ms"
+        print(f"  {times}{theirs / ours:>8.2f}x  {verdict}".rstrip(), flush=True)
+        name = ""
+
+
+def note(text: str) -> None:
+    print(f"    {text}", flush=True)

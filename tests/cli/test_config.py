@@ -1,0 +1,108 @@
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+from omegaconf import OmegaConf
+from support import VOCREC
+
+from vocrec.stages.config import load_config
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("evalute", "Did you mean 'evaluate'?"),
+        ("evaluate gmm.sise=3", "unknown key 'gmm.sise'. Did you mean 'gmm.size'?"),
+        ("evaluate datset=voc07", "Did you mean 'dataset'?"),
+        ("evaluate +gmm.sise=3", "unknown key 'gmm.sise'"),
+        ("evaluate +sede=3", "unknown key 'sede'. Did you mean 'seed'?"),
+        ("evaluate +classifier.pipeline.gm.size=3", "Did you mean 'classifier.pipeline.gmm'?"),
+        ("evaluate dataset=voc7", "there is no dataset=voc7. Choose from: demo, voc07"),
+        ("evaluate voc07", "cannot read 'voc07'"),
+        ("evaluate gmm.size=4,8", "Add -m"),
+        ("evaluate gmm.size=many", "gmm.size=many has the wrong type"),
+        ("evaluate gmm.size=2.5", "gmm.size=2.5 has the wrong type"),
+        ("evaluate gmm.size=null", "gmm.size=None has the wrong type"),
+        ("evaluate features.sizes=4", "features.sizes=4 has the wrong type"),
+        ("evaluate gmm=4", "gmm is a group of settings"),
+        ("evaluate ~seed", "seed cannot be removed"),
+        ("evaluate gmm.size=0", "gmm.size must be from 1"),
+        ("evaluate svm.c=0", "svm.c must be positive"),
+        ("evaluate threads=0", "threads must be at least 1"),
+        ("evaluate cache.budget=4", "cache.budget: '4' is not a size with a unit"),
+        ("evaluate output=.", "is a folder"),
+        ("evaluate pca.dim=129", "exceeds the features' 128 dimensions"),
+        ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
+        ("evaluate pooling.grids=[2x2]", "Leave it out, or add pooling=spm"),
+        ("evaluate svm.c=1 svm.folds=3", "svm.folds has no effect"),
+        ("evaluate results=x gmm.size=3", "gmm.size has no effect with results=DIR"),
+        ("train results=x", "Use `vocrec evaluate`"),
+        ("evaluate task=detection", "Add results=DIR"),
+        ("evaluate dataset=voc07 dataset.root=nowhere", "nowhere does not exist"),
+        ("evaluate workdir=${nothing}", "workdir"),
+        ("prune stages=[pol]", "stages must be among"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_no_work(vocrec, tmp_path, line, message):
+    outcome = vocrec(*line.split())
+    assert outcome.code == 1 and outcome.out == ""
+    assert outcome.err.startswith("error: ") and message in outcome.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_testing_on_training_images_is_refused(vocrec):
+    assert "share 4 images" in vocrec("evaluate", "dataset.images=16", "dataset.test=val").err
+
+
+@pytest.mark.parametrize("name", ["Müller's (copy), a=b", "2007", "true", "a b\\", "写真[1]"])
+def test_paths_are_taken_as_typed(stage, name):
+    stage("extract", f"workdir={name}", f"output={name}/{name}.json")
+    assert Path(name, "extract").is_dir() and Path(name, f"{name}.json").is_file()
+
+
+def test_a_tilde_is_the_home_folder(stage, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    stage("extract", "workdir=~/runs")
+    assert (tmp_path / "home/runs/extract").is_dir()
+
+
+@pytest.mark.parametrize("choices", [[], ["pooling=spm"]])
+def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
+    composed = OmegaConf.create(vocrec("evaluate", "--cfg", "job", *choices, "--resolve").out)
+    config = load_config(OmegaConf.to_container(composed), "evaluate", [])
+    for section in [*vars(config.pipeline).values(), config.dataset, config.svm, config.options]:
+        assert asdict(section) == asdict(type(section)())
+
+
+def test_a_preset_from_the_users_own_folder(vocrec, tmp_path):
+    (tmp_path / "mine/experiment").mkdir(parents=True)
+    (tmp_path / "mine/experiment/tiny.yaml").write_text("# @package _global_\ngmm: {size: 3}\n")
+    shown = vocrec("train", "--config-dir", "mine", "experiment=tiny", "--cfg", "job").out
+    assert OmegaConf.create(shown).gmm.size == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"), [("--help", "train-gmm"), ("evaluate --help", "pooling: global, spm")]
+)
+def test_help_imports_nothing_heavy(tmp_path, arguments, shown):
+    command = [sys.executable, "-X", "importtime", VOCREC, *arguments.split()]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert shown in done.stdout and "vocrec.cli" in done.stderr
+    assert not any(f" {heavy}\n" in done.stderr for heavy in ("numpy", "h5py", "PIL"))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("vocrec tr", "train-gmm train"),
+        ("vocrec encode gmm.si", "gmm.size="),
+        ("vocrec encode seed=1 dataset=v", "dataset=voc07"),
+        ("vocrec prune conf", "confirm="),
+    ],
+)
+def test_tab_completion(vocrec, monkeypatch, line, expected):
+    monkeypatch.setitem(os.environ, "COMP_LINE", line)
+    assert vocrec("-sc", "query=bash").out.strip() == expected

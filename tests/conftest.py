@@ -1,0 +1,135 @@
+import importlib
+import importlib.util
+import json
+import os
+import shutil
+import sys
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import hypothesis
+import pytest
+from support import SMALL
+
+from vocrec import simd
+from vocrec.cli.main import main
+from vocrec.datasets.demo import Demo
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+KERNELS = ["features._sift", "features._pca", "coding._gmm", "coding._statistics", "learning._svm"]
+
+
+def skip_outside_ci(reason):
+    (pytest.fail if os.environ.get("CI") and os.environ.get("VOCREC_TEST_DATA") else pytest.skip)(
+        reason
+    )
+
+
+@pytest.fixture(params=simd.AVAILABLE)
+def instruction_set(request, monkeypatch):
+    """Repeats a test with the kernels of each instruction set that this machine has."""
+    for name in KERNELS:
+        package, kernel = name.split(".")
+        front = importlib.import_module(f"vocrec.{package}.{kernel[1:]}")
+        monkeypatch.setattr(front, kernel, simd.load_kernel(f"vocrec.{name}", request.param))
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def vlfeat():
+    if not importlib.util.find_spec("cyvlfeat"):
+        skip_outside_ci("needs cyvlfeat: make vlfeat")
+    return importlib.import_module("vocrec.vlfeat")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("VOCREC_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
+    if not folder.is_dir():
+        skip_outside_ci("needs real data: VOCREC_TEST_DATA")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def photos(real_data):
+    return sorted((real_data / "voc07-mini/VOC2007/JPEGImages").glob("*.jpg"))[::80]
+
+
+@pytest.fixture(scope="session")
+def voc_annotations(real_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("VOCdevkit")
+    with tarfile.open(real_data / "voc07-annotations.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "VOC2007"
+
+
+@pytest.fixture(scope="session")
+def pristine_demo(tmp_path_factory):
+    root = tmp_path_factory.mktemp("demo")
+    Demo(root=str(root), images=80).open(root)
+    return root
+
+
+@pytest.fixture
+def demo(pristine_demo, tmp_path, monkeypatch):
+    """An empty working directory but for a copy of the demo images, free to damage."""
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(pristine_demo, tmp_path / "images")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    def planned(self, action):
+        rows = [line.split() for line in (self.err + self.out).splitlines()]
+        return [row[2] for row in rows if row[:1] == [action]]
+
+    @property
+    def built(self):
+        return self.planned("build")
+
+
+@pytest.fixture
+def vocrec(tmp_path, monkeypatch, capsys):
+    """Runs a command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HYDRA_FULL_ERROR", "0")
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["vocrec", *map(str, arguments)])
+        code, message = 0, ""
+        try:
+            main()
+        except SystemExit as stop:
+            code, message = (1, stop.code) if isinstance(stop.code, str) else (stop.code, "")
+        out, err = capsys.readouterr()
+        return Outcome(code, out, err + message)
+
+    return call
+
+
+@pytest.fixture
+def stage(vocrec, demo):
+    """Runs a stage on the small demo, and expects it to succeed."""
+
+    def call(command, *overrides):
+        outcome = vocrec(command, *SMALL, "output=out.json", *overrides)
+        assert outcome.code == 0, outcome.err
+        if Path("out.json").exists():
+            outcome.json = json.loads(Path("out.json").read_text())
+        return outcome
+
+    return call

@@ -1,0 +1,26 @@
+import pytest
+
+from vocrec.datasets.demo import Demo
+from vocrec.errors import InputError
+
+
+def images(workdir, seed):
+    dataset = Demo(images=8, seed=seed).open(workdir)
+    return [path.read_bytes() for path in dataset.images(dataset.split("test"))]
+
+
+def test_the_seed_decides_the_images(tmp_path):
+    assert images(tmp_path / "a", 0) == images(tmp_path / "b", 0) != images(tmp_path / "a", 1)
+
+
+def test_every_split_has_every_class(demo):
+    dataset = Demo(root=str(demo), images=80).open(demo)
+    for name in ("train", "val", "trainval", "test"):
+        assert (dataset.labels(dataset.split(name)) > 0).any(axis=0).all()
+
+
+def test_never_writes_into_a_folder_that_is_in_use(tmp_path):
+    (tmp_path / "mine.jpg").touch()
+    with pytest.raises(InputError, match="holds something other"):
+        Demo(root=str(tmp_path)).open(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.jpg"]

@@ -1,0 +1,85 @@
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import SMALL, VOCREC, written_scores
+
+# Signals itself when a shard of the named artifact is written but not yet renamed.
+DYING = """
+import os, sys
+from vocrec.cli.main import main
+from vocrec.store import artifact
+
+name, spared, signal = sys.argv.pop(1), int(sys.argv.pop(1)), int(sys.argv.pop(1))
+write = artifact.write_shard
+
+def write_and_die(path, values):
+    write(path, values)
+    if path.parent.name.startswith(name) and len(list(path.parent.glob("*.h5"))) == spared:
+        os.kill(os.getpid(), signal)
+
+artifact.write_shard = write_and_die
+main()
+"""
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(
+    ("name", "spared"),
+    [("sample", 1), ("vocabulary", 0), ("codes", 1), ("vectors", 4), ("gram", 0), ("scores", 0)],
+)
+def test_an_interrupted_run_resumes_to_the_same_result(stage, name, spared, sent, code):
+    command = [sys.executable, "-c", DYING, name, str(spared), str(int(sent)), "evaluate", *SMALL]
+    dead = subprocess.run(
+        [*command, "threads=1"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # ignored in the background
+    )
+    assert dead.returncode == code and "Traceback" not in dead.stderr
+    kept = {path: path.stat().st_mtime_ns for path in Path("runs").rglob("*.h5")}
+    resumed = stage("evaluate")
+    assert name in resumed.built
+    assert kept and all(path.stat().st_mtime_ns == time for path, time in kept.items())
+    assert written_scores(resumed.json) == written_scores(stage("evaluate", "workdir=w").json)
+
+
+def test_concurrent_runs_share_a_workdir(stage):
+    runs = [
+        subprocess.Popen([VOCREC, "evaluate", *SMALL], stdout=subprocess.PIPE, text=True)
+        for _ in range(3)
+    ]
+    assert {run.communicate()[0] for run in runs} == {stage("evaluate").out}
+    assert [run.returncode for run in runs] == [0, 0, 0]
+
+
+def test_corrupt_images_are_all_named_and_the_rest_is_kept(vocrec, stage, demo):
+    paths = [demo / f"JPEGImages/0000{number}.jpg" for number in (45, 79)]
+    originals = [path.read_bytes() for path in paths]
+    for path, content in zip(paths, originals, strict=True):
+        path.write_bytes(content[:2000])
+    failed = vocrec("evaluate", *SMALL)
+    assert failed.code == 1 and failed.err.count("error:") == 1
+    assert all(f"{path.name}: image file is truncated" in failed.err for path in paths)
+
+    for path, content in zip(paths, originals, strict=True):
+        path.write_bytes(content)
+    assert "2 of 80 images" in stage("evaluate").err
+
+
+def test_a_file_that_is_no_image_stops_the_run_before_any_work(vocrec, demo):
+    (demo / "JPEGImages/000080.jpg").write_text("<html>")
+    assert "000080.jpg: not an image" in vocrec("evaluate", *SMALL).err
+    assert not Path("runs").exists()
+
+
+def test_blank_training_images_give_a_message(vocrec, demo):
+    for path in (demo / "JPEGImages").iterdir():
+        Image.new("L", (60, 60)).save(path)
+    failed = vocrec("evaluate", *SMALL)
+    assert failed.code == 1 and "descriptors, but there are 0" in failed.err
