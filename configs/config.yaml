@@ -32,6 +32,7 @@ norm:
   _target_: vocrec.pooling.normalization.Normalization
   power: 0.5
   per_gaussian: true
+  damping: 0.2
   l2: true
 svm:
   c: null  # chosen from the grid by cross-validation

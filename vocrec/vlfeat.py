@@ -13,7 +13,7 @@ from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
 from vocrec.coding.gmm import Mixture
 from vocrec.errors import InputError, require
-from vocrec.features.sift import MAGNIFICATION, WINDOW_BINS, DenseSift, Scale
+from vocrec.features.sift import WINDOW_BINS, DenseSift, Scale
 from vocrec.parallel import Tick, Workers
 from vocrec.pooling.partition import Partition
 
@@ -36,7 +36,7 @@ class VlfeatSift(DenseSift):
         self, grey: FloatArray, width: int, scale: Scale, positions: Array, descriptors: Array
     ) -> int:
         frames, values = dsift(
-            gaussian_filter(grey[:, :width], scale.size / MAGNIFICATION, mode="nearest"),
+            gaussian_filter(grey[:, :width], scale.size / self.magnification, mode="nearest"),
             step=self.step,
             size=scale.size,
             bounds=(scale.offset, scale.offset, len(grey) - 1, width - 1),

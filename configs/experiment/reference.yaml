@@ -3,6 +3,7 @@
 features:
   sizes: [4, 6, 8, 10]
   step: 4
+  magnification: 6.0
   min_contrast: 0.005
   root: true
 pca:

@@ -18,9 +18,7 @@ from vocrec.cli.failures import reporting_failures
 from vocrec.coding.em import Em
 from vocrec.datasets.voc import PascalVoc
 from vocrec.errors import require
-from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca
-from vocrec.features.sift import DenseSift
 from vocrec.simd import INSTRUCTION_SET
 
 PARTS = ("sift", "encoding", "em", "svm", "pipeline")
@@ -46,8 +44,9 @@ def main() -> None:
     threadpool_limits(1)
     blas = {info["architecture"] for info in threadpool_info() if "architecture" in info}
     print(f"kernels: {INSTRUCTION_SET}; BLAS: {', '.join(blas)}; images: {arguments.root}")
-    describe = lambda path: DenseSift()(ImageLoader()(path)).descriptors  # noqa: E731
-    sample = rng.permutation(np.concatenate([describe(path)[::37] for path in chosen[:400]]))
+    sample = rng.permutation(
+        np.concatenate([kernels.describe(path)[::37] for path in chosen[:400]])
+    )
     projection = Pca().fit(sample[:SAMPLE])
     points = projection(sample[:SAMPLE])
     mixture = Em().fit(points)
@@ -59,7 +58,9 @@ def main() -> None:
     if "em" in parts:
         kernels.em(points)
     if "svm" in parts:
-        vectors = [kernels.fisher_vector(mixture, projection(describe(path))) for path in chosen]
+        vectors = [
+            kernels.fisher_vector(mixture, projection(kernels.describe(path))) for path in chosen
+        ]
         kernels.svm(np.array(vectors), dataset.labels(split)[shuffled[:800]])
     if "pipeline" in parts:
         overrides = ["dataset=voc07", f"dataset.root={arguments.root}", "experiment=reference"]

@@ -14,7 +14,7 @@ from sklearn.mixture import GaussianMixture
 
 from scripts.bench import peers
 from scripts.bench.timing import compare, each, heading, note, timed
-from vocrec.arrays import FloatArray, IntArray
+from vocrec.arrays import Array, FloatArray, IntArray
 from vocrec.coding.em import Em, em_step
 from vocrec.coding.fisher import Fisher
 from vocrec.coding.gmm import Mixture
@@ -30,6 +30,11 @@ from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Partition
 
 EM_ITERATIONS = 5
+SIFT = DenseSift(magnification=6)  # as in experiment=reference
+
+
+def describe(path: Path) -> Array:
+    return SIFT(ImageLoader()(path)).descriptors
 
 
 def fisher_vector(mixture: Mixture, points: FloatArray) -> FloatArray:
@@ -46,13 +51,13 @@ def sift(paths: Sequence[Path]) -> None:
         "64 x 64": [cv2.resize(image, (64, 64)).clip(0, 1) for image in images],
         "2000 x 1500": [cv2.resize(image, (2000, 1500)).clip(0, 1) for image in images[:2]],
     }.items():
-        ours, theirs = (each(task, some, repeats=2) for task in (DenseSift(), peers.vlfeat_sift))
+        ours, theirs = (each(task, some, repeats=2) for task in (SIFT, peers.vlfeat_sift))
         compare(name, ours, {"VLFeat": theirs}, {"VLFeat": 8} if some is images else None)
 
 
 def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) -> None:
     heading("Encoding, an image")
-    descriptors = [DenseSift()(ImageLoader()(path)).descriptors for path in paths]
+    descriptors = list(map(describe, paths))
     points = list(map(projection, descriptors))
     shift = projection.mean @ projection.basis
     plain = each(lambda d: d.astype(np.float32) @ projection.basis - shift, descriptors, repeats=3)

@@ -38,6 +38,7 @@ from vocrec.stages.config import load_config
         ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
         ("evaluate pooling.grids=[2x2]", "Leave it out, or add pooling=spm"),
         ("evaluate svm.c=1 svm.folds=3", "svm.folds has no effect"),
+        ("evaluate experiment=reference norm.damping=1", "when norm.per_gaussian is false"),
         ("evaluate results=x gmm.size=3", "gmm.size has no effect with results=DIR"),
         ("train results=x", "Use `vocrec evaluate`"),
         ("evaluate task=detection", "Add results=DIR"),

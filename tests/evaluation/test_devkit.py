@@ -44,6 +44,7 @@ def test_scores_as_people_save_them(file, text):
         ("2 1", "should be '000002'"),
         ("000001 1\n000001 2", "'000001' more than once"),
         ("000001;1,250", "decimal or a thousands comma"),
+        ("\n", "has no scores"),
         ("nothing to see here", "no line of the form"),
     ],
 )
@@ -79,6 +80,12 @@ def test_detections_are_one_based_on_disk_only(tmp_path):
     devkit.write_detections(path, IDS, detections)
     assert path.read_text() == "000002 0.25 1.0 3.5 10.0 20.0\n"
     assert devkit.read_detections(path, INDEX).boxes.tolist() == detections.boxes.tolist()
+
+
+@pytest.mark.parametrize("row", ["000001 0.9 200 100 50 40", "000001 200 100 250 140 0.9"])
+def test_detections_in_another_layout_are_refused(file, row):
+    with pytest.raises(InputError, match="end before they start"):
+        devkit.read_detections(file(row), INDEX)
 
 
 def test_finding_result_files(tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -12,14 +14,15 @@ from vocrec.features.images import ImageLoader
 from vocrec.features.sift import DenseSift
 
 
-def naive_sift(image, sizes, step, root):
+def naive_sift(image, sizes, step, magnification, root):
     """Positions, descriptors times 512, and contrasts, of every point."""
     found = []
     for size in sizes:
         offset = int(1.5 * (max(sizes) - size))
         if min(image.shape) <= offset + 3 * size:
             continue
-        smooth = gaussian_filter(image, size / 6, mode="nearest", radius=-(-4 * size // 6))
+        sigma = size / magnification
+        smooth = gaussian_filter(image, sigma, mode="nearest", radius=int(np.ceil(4 * sigma)))
         dy, dx = np.gradient(smooth)
         distance = (np.arctan2(dy, dx)[..., None] * 4 / np.pi - np.arange(8) + 4) % 8 - 4
         planes = np.hypot(dx, dy)[..., None] * np.maximum(0, 1 - np.abs(distance))
@@ -46,14 +49,29 @@ def naive_sift(image, sizes, step, root):
     shape=st.tuples(st.integers(1, 70), st.integers(1, 90)),
     sizes=st.lists(st.integers(1, 11), min_size=1, max_size=3),
     step=st.integers(1, 13),
+    magnification=st.sampled_from([3, 6, 12]),
     root=st.booleans(),
 )
-@example(rng=np.random.default_rng(0), shape=(63, 81), sizes=[4, 6, 8, 10], step=4, root=True)
-@example(rng=np.random.default_rng(0), shape=(390, 387), sizes=[128], step=1, root=False)
-def test_equals_the_naive_version(instruction_set, rng, shape, sizes, step, root):
+@example(
+    rng=np.random.default_rng(0),
+    shape=(63, 81),
+    sizes=[4, 6, 8, 10],
+    step=4,
+    magnification=6,
+    root=True,
+)
+@example(
+    rng=np.random.default_rng(0),
+    shape=(390, 387),
+    sizes=[128],
+    step=1,
+    magnification=12,
+    root=False,
+)
+def test_equals_the_naive_version(instruction_set, rng, shape, sizes, step, magnification, root):
     image = rng.random(shape)
-    positions, descriptors, _ = naive_sift(image, sizes, step, root)
-    feature = DenseSift(tuple(sizes), step, min_contrast=0, root=root)
+    positions, descriptors, _ = naive_sift(image, sizes, step, magnification, root)
+    feature = DenseSift(tuple(sizes), step, magnification, min_contrast=0, root=root)
     points = feature(image)
     assert len(points) == feature.most_points(shape[1], shape[0])
     np.testing.assert_array_equal(points.positions, positions)
@@ -64,7 +82,7 @@ def test_equals_the_naive_version(instruction_set, rng, shape, sizes, step, root
 
 def test_drops_exactly_the_points_of_low_contrast(instruction_set):
     image = np.random.default_rng(0).random((60, 120)) * np.linspace(0, 0.2, 120)
-    positions, _, contrast = naive_sift(image, (4, 6), 4, True)
+    positions, _, contrast = naive_sift(image, (4, 6), 4, 12, True)
     assert 0.1 < (contrast >= 0.005).mean() < 0.9
     np.testing.assert_array_equal(DenseSift((4, 6))(image).positions, positions[contrast >= 0.005])
 
@@ -91,7 +109,8 @@ def test_refuses_what_is_not_a_grey_image(image):
         DenseSift()(image)
 
 
-def test_matches_vlfeat_on_photographs(vlfeat, photos):
+@pytest.mark.parametrize("magnification", [6, 12])
+def test_matches_vlfeat_on_photographs(vlfeat, photos, magnification):
     from cyvlfeat.sift import dsift
 
     similarities = []
@@ -99,7 +118,7 @@ def test_matches_vlfeat_on_photographs(vlfeat, photos):
         image = ImageLoader()(photo).astype(np.float32) / 255
         scales = [
             dsift(
-                gaussian_filter(image, size / 6, mode="nearest"),
+                gaussian_filter(image, size / magnification, mode="nearest"),
                 step=4,
                 size=size,
                 bounds=[offset, offset, image.shape[0] - 1, image.shape[1] - 1],
@@ -111,9 +130,10 @@ def test_matches_vlfeat_on_photographs(vlfeat, photos):
             for size, offset in [(4, 9), (6, 6), (8, 3), (10, 0)]
         ]
         frames, theirs = map(np.concatenate, zip(*scales, strict=True))
-        ours = DenseSift(min_contrast=0, root=False)(image)
+        feature = DenseSift(magnification=magnification)
+        ours = replace(feature, min_contrast=0, root=False)(image)
         np.testing.assert_array_equal(ours.positions, frames[:, [1, 0]])
         kept = frames[:, 2] >= 0.005
-        assert abs(len(DenseSift()(image)) - kept.sum()) <= 0.001 * len(kept)
+        assert abs(len(feature(image)) - kept.sum()) <= 0.001 * len(kept)
         similarities.append(cosines(ours.descriptors[kept], theirs[kept]))
     assert (np.concatenate(similarities) >= 0.999).mean() >= 0.999

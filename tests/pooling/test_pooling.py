@@ -35,20 +35,22 @@ def test_bad_grids_are_refused(grids):
         SpatialPyramid(grids)
 
 
-def unit(vector):
-    return vector / (np.linalg.norm(vector) or 1)
-
-
 @given(
-    rng=rngs, power=st.sampled_from([0.2, 0.5, 1.0]), per_gaussian=st.booleans(), l2=st.booleans()
+    rng=rngs,
+    power=st.sampled_from([0.2, 0.5, 1.0]),
+    per_gaussian=st.booleans(),
+    damping=st.sampled_from([0, 0.2]),
+    l2=st.booleans(),
 )
-def test_normalisation_equals_its_steps(rng, power, per_gaussian, l2):
+def test_normalisation_equals_its_steps(rng, power, per_gaussian, damping, l2):
     cells = rng.normal(size=(3, 4, 5)).astype(np.float32)
     cells[1], cells[0, 2] = 0, 0
     expected = np.sign(cells) * np.abs(cells) ** power
-    if per_gaussian:
-        expected = np.array([[unit(word) for word in cell] for cell in expected])
-    if l2:
-        expected = np.array([unit(cell) for cell in expected]) / np.sqrt(3)
-    actual = Normalization(power, per_gaussian, l2)(cells)
+    for cell in expected:
+        if per_gaussian:
+            extra = damping * (cell**2).sum() / 4
+            cell[:] = [word / (np.sqrt(word @ word + extra) or 1) for word in cell]
+        if l2:
+            cell /= np.linalg.norm(cell) * np.sqrt(3) or 1
+    actual = Normalization(power, per_gaussian, damping, l2)(cells)
     np.testing.assert_allclose(actual, expected.ravel(), atol=1e-6)

@@ -55,6 +55,7 @@ def _result_files(folder: Path, pattern: str) -> list[Path]:
 def read_scores(path: Path, index: Mapping[str, int]) -> FloatArray:
     """A score for each image of `index`; −∞ for one that the file leaves out."""
     images, values = read_rows(path, ["score"], index)
+    require(len(images), f"{path} has no scores")
     repeated = np.flatnonzero(np.bincount(images) > 1)
     if len(repeated):
         raise InputError(f"{path} scores '{list(index)[repeated[0]]}' more than once")
@@ -70,7 +71,15 @@ def write_scores(path: Path, ids: Sequence[str], scores: FloatArray) -> None:
 def read_detections(path: Path, index: Mapping[str, int]) -> Detections:
     images, values = read_rows(path, ["score", "left", "top", "right", "bottom"], index)
     require(np.isfinite(values[:, 1:]).all(), f"{path} has a box with an infinite coordinate")
-    return Detections(images, values[:, 0], from_devkit(values[:, 1:]))
+    boxes = from_devkit(values[:, 1:])
+    # A detector may emit the odd inverted box, which is a false positive. Many mean another layout.
+    inverted = int((boxes[:, 2:] < boxes[:, :2]).any(axis=1).sum())
+    require(
+        inverted <= len(boxes) / 5,
+        f"{path}: {inverted:,} of {len(boxes):,} boxes end before they start. The columns must be "
+        "'id score left top right bottom', with no widths or heights.",
+    )
+    return Detections(images, values[:, 0], boxes)
 
 
 def write_detections(path: Path, ids: Sequence[str], detections: Detections) -> None:

@@ -22,7 +22,7 @@ from vocrec.simd import aligned_zeros, padded
 
 cdef enum:
     VECTORS = 128 // LANES  # in a descriptor
-    MOST_TAPS = 256  # of a filter: twice sift.LARGEST_SIZE
+    MOST_TAPS = 8 * 128 + 1  # of the widest Gaussian that DenseSift allows
     UNROLL = 4
     SLACK = 64  # floats past a buffer's end that whole vectors may touch
 

@@ -1,10 +1,10 @@
 """Dense SIFT at several scales, as VLFeat's `vl_phow` defines it (Chen 2013, section 3.5).
 
-For each bin size s, the image is smoothed with σ = s/6 and each gradient's magnitude is split
-between the nearest two of 8 orientations. A cell is those 8 planes filtered with a triangle of
-half-width s. A descriptor is 4×4 cells, s apart, each weighted by its mean of a Gaussian window
-of 1.5 bins. It is L2-normalised and clipped at 0.2, and then either normalised again or, for
-RootSIFT, L1-normalised and square-rooted. Values are stored as bytes, min(255, round(512·v)).
+For each bin size s, the image is smoothed with σ = s/magnification and each gradient's magnitude
+is split between the nearest two of 8 orientations. A cell is those 8 planes filtered with a
+triangle of half-width s. A descriptor is 4×4 cells, s apart, each weighted by its mean of a
+Gaussian window of 1.5 bins. It is L2-normalised and clipped at 0.2, and then either normalised
+again or, for RootSIFT, L1-normalised and square-rooted. Values are bytes, min(255, round(512·v)).
 """
 
 import math
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 else:
     _sift = load_kernel("vocrec.features._sift")
 
-MAGNIFICATION = 6
 WINDOW_BINS = 1.5
 LARGEST_SIZE = 128
 
@@ -45,11 +44,13 @@ class DenseSift:
     """Descriptors every `step` pixels for each bin size in `sizes`.
 
     Points whose contrast, the mean gradient magnitude of an image in 0..1, is below
-    `min_contrast` are dropped.
+    `min_contrast` are dropped. VLFeat's `magnification` is 6; smoothing half as much classifies
+    better.
     """
 
     sizes: tuple[int, ...] = (4, 6, 8, 10)
     step: int = 4
+    magnification: float = 12.0
     min_contrast: float = 0.005
     root: bool = True
 
@@ -62,6 +63,7 @@ class DenseSift:
             f"sizes must list bin sizes from 1 to {LARGEST_SIZE} pixels, such as [4,6,8,10]",
         )
         require(self.step >= 1, "step must be at least 1")
+        require(1 <= self.magnification <= 1000, "magnification must be from 1 to 1,000")
         require(0 <= self.min_contrast < 1, "min_contrast must be at least 0 and below 1")
 
     def scales(self, width: int, height: int) -> Iterator[Scale]:
@@ -104,7 +106,7 @@ class DenseSift:
         return _sift.describe(
             grey,
             width,
-            _gaussian(size / MAGNIFICATION),
+            _gaussian(size / self.magnification),
             _window(size),
             size=size,
             step=self.step,

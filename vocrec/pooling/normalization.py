@@ -12,16 +12,21 @@ from vocrec.errors import require
 class Normalization:
     """In order: sign(v)·|v|^power; unit length for each Gaussian; unit length for each cell.
 
+    A Gaussian's part is divided by √(its squared length + damping · the cell's mean of those), so
+    that one which drew hardly any points is not blown up to the size of the rest.
+
     With `l2`, the cells are also divided by the root of their number, so that the whole vector
     has unit length and an SVM's C means the same for any pooling. Zeros stay zeros.
     """
 
     power: float = 0.5
     per_gaussian: bool = True
+    damping: float = 0.2
     l2: bool = True
 
     def __post_init__(self) -> None:
         require(0 < self.power <= 1, "power must be above 0 and at most 1")
+        require(0 <= self.damping <= 1000, "damping must be from 0 to 1,000")
 
     def __call__(self, cells: FloatArray) -> FloatArray:
         """From (cells, words, values) to one flat vector."""
@@ -30,7 +35,9 @@ class Normalization:
         np.copysign(vector, cells, out=vector)
         # Both L2 steps only rescale whole Gaussians, so they cost one pass together.
         squares = np.vecdot(vector, vector).astype(np.float64)
-        scale = _inverse_root(squares) if self.per_gaussian else np.ones_like(squares)
+        scale = np.ones_like(squares)
+        if self.per_gaussian:
+            scale = _inverse_root(squares + self.damping * squares.mean(axis=1, keepdims=True))
         if self.l2:
             scale *= _inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
         vector *= scale[..., None].astype(vector.dtype)

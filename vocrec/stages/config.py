@@ -144,8 +144,11 @@ def _refuse_ignored(config: Config, command: str, given: Collection[str]) -> Non
             options.task == "classification",
             f"task={options.task} can only score result files. Add results=DIR.",
         )
-    for key in ("svm.grid", "svm.folds"):
-        require(
-            config.svm.c is None or key not in given,
-            f"{key} has no effect when svm.c is fixed. Leave it out, or set svm.c=null.",
-        )
+    switched_off = {
+        "svm.grid": config.svm.c and "svm.c is fixed",
+        "svm.folds": config.svm.c and "svm.c is fixed",
+        "norm.damping": not config.pipeline.norm.per_gaussian and "norm.per_gaussian is false",
+    }
+    for key in given:
+        cause = switched_off.get(key)
+        require(not cause, f"{key} has no effect when {cause}. Leave it out, or change that.")
