@@ -106,7 +106,8 @@ class Outcome:
 def vocrec(tmp_path, monkeypatch, capsys):
     """Runs a command line in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HYDRA_FULL_ERROR", "0")
+    for name in ("HYDRA_FULL_ERROR", "OPENBLAS_NUM_THREADS"):  # so that they are put back
+        monkeypatch.setenv(name, "1")
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["vocrec", *map(str, arguments)])

@@ -19,9 +19,10 @@ from vocrec.coding.em import Em
 from vocrec.datasets.voc import PascalVoc
 from vocrec.errors import require
 from vocrec.features.pca import Pca
+from vocrec.parallel import Workers, usable_cores
 from vocrec.simd import INSTRUCTION_SET
 
-PARTS = ("sift", "encoding", "em", "svm", "pipeline")
+PARTS = ("sift", "encoding", "em", "svm", "pipeline", "job")
 SAMPLE = 256_000
 
 
@@ -37,16 +38,13 @@ def main() -> None:
     split = dataset.split("trainval")
     paths = dataset.images(split)
     rng = np.random.default_rng(0)
-    shuffled = rng.permutation(len(paths))
-    chosen = [paths[i] for i in shuffled[:800]]
+    chosen = [paths[i] for i in rng.permutation(len(paths))[:400]]
 
     cv2.setNumThreads(1)
     threadpool_limits(1)
-    blas = {info["architecture"] for info in threadpool_info() if "architecture" in info}
+    blas = [info["architecture"] for info in threadpool_info() if "numpy" in info["filepath"]]
     print(f"kernels: {INSTRUCTION_SET}; BLAS: {', '.join(blas)}; images: {arguments.root}")
-    sample = rng.permutation(
-        np.concatenate([kernels.describe(path)[::37] for path in chosen[:400]])
-    )
+    sample = rng.permutation(np.concatenate([kernels.describe(path)[::37] for path in chosen]))
     projection = Pca().fit(sample[:SAMPLE])
     points = projection(sample[:SAMPLE])
     mixture = Em().fit(points)
@@ -58,16 +56,21 @@ def main() -> None:
     if "em" in parts:
         kernels.em(points)
     if "svm" in parts:
-        vectors = [
-            kernels.fisher_vector(mixture, projection(kernels.describe(path))) for path in chosen
-        ]
-        kernels.svm(np.array(vectors), dataset.labels(split)[shuffled[:800]])
+        vectors = Workers(usable_cores()).map(
+            lambda path: kernels.fisher_vector(mixture, projection(kernels.describe(path))), paths
+        )
+        kernels.svm(np.array(list(vectors)), dataset.labels(split))
+
+    voc = ["dataset=voc07", f"dataset.root={arguments.root}"]
+    voc += ["dataset.train=train", "dataset.test=val"]
+    Path("build").mkdir(exist_ok=True)  # on a disk, which the temporary folder may not be
     if "pipeline" in parts:
-        overrides = ["dataset=voc07", f"dataset.root={arguments.root}", "experiment=reference"]
-        overrides += ["dataset.train=train", "dataset.test=val"]
-        Path("build").mkdir(exist_ok=True)  # on a disk, which the temporary folder may not be
         with TemporaryDirectory(dir="build") as scratch:
-            pipeline.cold_run(overrides, paths, chosen[:200], (projection, mixture), Path(scratch))
+            reference = [*voc, "experiment=reference"]
+            pipeline.cold_run(reference, paths, chosen[:200], (projection, mixture), Path(scratch))
+    if "job" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            pipeline.whole_job(voc, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -2,21 +2,24 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+from cyvlfeat.fisher import fisher as vlfeat_fisher
 from cyvlfeat.gmm.cygmm import cy_gmm
 from liblinear.liblinearutil import parameter, problem, train
 from scipy.sparse import csr_matrix
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import normalize
 
 from scripts.bench import peers
 from scripts.bench.timing import compare, each, heading, note, timed
 from vocrec.arrays import Array, FloatArray, IntArray
 from vocrec.coding.em import Em, em_step
-from vocrec.coding.fisher import Fisher
+from vocrec.coding.fisher import Fisher, fisher
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.statistics import cell_statistics
 from vocrec.evaluation.precision import classification_ap
@@ -54,6 +57,18 @@ def sift(paths: Sequence[Path]) -> None:
         ours, theirs = (each(task, some, repeats=2) for task in (SIFT, peers.vlfeat_sift))
         compare(name, ours, {"VLFeat": theirs}, {"VLFeat": 8} if some is images else None)
 
+    plain, cosines, same_frames = replace(SIFT, min_contrast=0, root=False), [], 0
+    for image in images:
+        frames, expected = map(np.concatenate, zip(*peers.vlfeat_sift(image), strict=True))
+        points, kept = plain(image), frames[:, 2] >= SIFT.min_contrast
+        same_frames += np.array_equal(points.positions, frames[:, [1, 0]])
+        cosines.append(np.vecdot(normalize(points.descriptors[kept]), normalize(expected[kept])))
+    agreement = np.concatenate(cosines)
+    note(
+        f"same frames in {same_frames} of {len(images)} images; cosine at least 0.999 for "
+        f"{(agreement >= 0.999).mean():.3%} of {len(agreement):,} points, least {agreement.min():.5f}"
+    )
+
 
 def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) -> None:
     heading("Encoding, an image")
@@ -82,6 +97,17 @@ def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) ->
         {"SciPy sparse": each(lambda s, x: (s @ x, s @ (x * x)), sparse, points, repeats=3)},
     )
     compare_fisher("Fisher vector, 80 x 256", mixture, points)
+    errors = [
+        np.hstack(
+            np.reshape(
+                vlfeat_fisher(x, mixture.means, mixture.variances, mixture.priors),
+                (2, *mixture.means.shape),
+            )
+        )
+        - fisher(cell_statistics(mixture, x, mixture.expect(x)[0]), mixture.priors)
+        for x in points
+    ]
+    note(f"largest difference from VLFeat, with nothing pruned: {np.abs(errors).max():.1e}")
     for dimensions, size in [(64, 16), (50, 100), (80, 1024)]:
         some = [np.ascontiguousarray(each_image[:, :dimensions]) for each_image in points[:4]]
         other = Em(size, iterations=2).fit(np.concatenate(some))
@@ -145,23 +171,31 @@ def em(points: FloatArray) -> None:
 def svm(vectors: FloatArray, labels: IntArray) -> None:
     """Trains on the even rows, and compares AP on the odd ones."""
     seen, unseen = np.ascontiguousarray(vectors[::2]), vectors[1::2]
-    heading(f"SVMs at C = 1, {len(seen)} x {seen.shape[1]:,}, {labels.shape[1]} classes")
+    known = np.where(labels[::2] > 0, 1, -1)  # the same rows for all classes, converted once
+    heading(f"SVMs at C = 1, {len(seen):,} x {seen.shape[1]:,}, {labels.shape[1]} classes")
 
     def ours() -> LinearModel:
-        solution = Svm(c=1).fit(gram_matrix([seen], len(seen)), labels[::2])
+        solution = Svm(c=1).fit(gram_matrix([seen], len(seen)), known)
         return LinearModel.from_dual(solution.coefficients, [seen])
 
     seconds, model = timed(ours)
-    peer_seconds, gaps = 0.0, []
-    for known, hidden, scores in zip(
-        labels[::2].T, labels[1::2].T, model.scores([unseen]).T, strict=True
-    ):
-        prepared = problem(known[known != 0], csr_matrix(seen[known != 0]))
-        prepared.set_bias(1)  # converting the data is not charged to the peer
-        class_seconds, peer = timed(partial(train, prepared, parameter("-s 3 -B 1 -c 1 -q")))
-        peer_seconds += class_seconds
-        theirs = unseen @ peer.get_decfun(peer.get_labels().index(1))[0]
-        ap, peer_ap = classification_ap(scores, hidden), classification_ap(theirs, hidden)
-        gaps += [ap.area - peer_ap.area] if ap and peer_ap else []
-    compare("Gram matrix, solver and weights", seconds, {"LIBLINEAR": peer_seconds})
-    note(f"AP minus LIBLINEAR's: mean {np.mean(gaps):+.5f}, largest {max(gaps, key=abs):+.5f}")
+    prepared = problem(known[:, 0], csr_matrix(seen), bias=1)  # not charged to the peer
+
+    def liblinear(tolerance: float) -> FloatArray:
+        weights = []
+        for column in known.T:
+            prepared.y[:] = column.tolist()
+            peer = train(prepared, parameter(f"-s 3 -B 1 -c 1 -e {tolerance} -q"))
+            weights.append(np.ctypeslib.as_array(peer.w, seen.shape[1:]) * peer.get_labels()[0])
+        return np.transpose(weights)
+
+    def areas(scores: FloatArray) -> FloatArray:
+        return np.array([ap.area for ap in map(classification_ap, scores.T, labels[1::2].T) if ap])
+
+    for tolerance in (0.1, 0.001):  # its default, and ours
+        peer_seconds, weights = timed(partial(liblinear, tolerance))
+        compare(
+            "Gram matrix, solver and weights", seconds, {f"LIBLINEAR -e {tolerance}": peer_seconds}
+        )
+        gaps = areas(model.scores([unseen])) - areas(unseen @ weights)
+        note(f"AP minus LIBLINEAR's: mean {gaps.mean():+.5f}, largest {max(gaps, key=abs):+.5f}")

@@ -47,7 +47,6 @@ def cold_run(
     targets = {NUMPY: 3, VLFEAT: 10}
     compare("extract, then pool", (extract.cpu + pool.cpu) / len(paths), theirs, targets)
     compare("extract, encode, then pool", (extract.cpu + apart) / len(paths), theirs, targets)
-    note(f"peak memory {format_bytes(pool.peak_memory)}")
 
     heading("Threads: wall time of `vocrec pool`, an image")
     two = stage("pool", "two", threads=2).wall / len(paths)
@@ -55,3 +54,13 @@ def cold_run(
     shards = [str(path.relative_to(scratch / "one")) for path in (scratch / "one").rglob("*.h5")]
     same, _, _ = filecmp.cmpfiles(scratch / "one", scratch / "two", shards, shallow=False)
     note(f"{len(same):,} of {len(shards):,} shards are identical, byte for byte")
+
+
+def whole_job(overrides: Sequence[str], workdir: Path) -> None:
+    heading("`vocrec evaluate pooling=spm` at the default settings, cold, on all cores")
+    usage = command("evaluate", *overrides, "pooling=spm", f"workdir={workdir}")
+    disk = sum(path.stat().st_size for path in workdir.rglob("*"))
+    note(
+        f"{usage.wall:.0f} s; peak memory {format_bytes(usage.peak_memory)} (target 3 GB); "
+        f"disk {format_bytes(disk)} (target 10 GB)"
+    )

@@ -1,6 +1,5 @@
 """Measuring, and printing each measurement as a ratio to its peer."""
 
-import os
 import subprocess
 import sys
 import time
@@ -21,19 +20,24 @@ class Usage:
     peak_memory: float  # bytes
 
 
+# A child inherits its parent's peak memory, so a small process stands between us and it.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+unit = 1 if sys.platform == "darwin" else 1024
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss * unit)
+"""
+
+
 def command(*arguments: str) -> Usage:
     """Runs `vocrec` as a user does, start-up included."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [VOCREC, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ) as process:
-        assert process.stderr
-        log = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(log)
-    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Usage(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, memory)
+    meter = [sys.executable, "-c", _METER, str(VOCREC), *arguments]
+    done = subprocess.run(meter, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Usage(*map(float, done.stdout.split()))
 
 
 def timed(task: Callable[[], Result]) -> tuple[float, Result]:

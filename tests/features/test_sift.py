@@ -81,7 +81,7 @@ def test_equals_the_naive_version(instruction_set, rng, shape, sizes, step, magn
 
 
 def test_drops_exactly_the_points_of_low_contrast(instruction_set):
-    image = np.random.default_rng(0).random((60, 120)) * np.linspace(0, 0.2, 120)
+    image = np.random.default_rng(0).random((60, 120)) * np.linspace(0, 0.1, 120)
     positions, _, contrast = naive_sift(image, (4, 6), 4, 12, True)
     assert 0.1 < (contrast >= 0.005).mean() < 0.9
     np.testing.assert_array_equal(DenseSift((4, 6))(image).positions, positions[contrast >= 0.005])

@@ -93,6 +93,7 @@ def _launch(command: str, arguments: list[str]) -> None:
     configs = Path(str(files("vocrec") / "configs" / "config.yaml")).parent
     name = command if command in MAINTENANCE else "config"
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors for us to word
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would spin while we start
     sys.argv[1:] = arguments
     try:
         hydra.main(str(configs), name, version_base="1.3")(_task)()

@@ -1,11 +1,12 @@
 """Projects descriptors block by block, so that bytes are never all widened to floats."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memcpy
 
 from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
 
 from vocrec.simd import aligned_zeros
+
+SPARE_ROWS = BLOCK_ROWS
 
 ctypedef fused value:
     uint8_t
@@ -15,11 +16,10 @@ ctypedef fused value:
 def project(
     const value[:, ::1] descriptors,  # in
     const float[:, :, ::1] panels,  # in
-    float[:, ::1] projected,  # out
+    float[:, ::1] projected,  # out, padded to whole panels and with SPARE_ROWS
 ):
     cdef Py_ssize_t inputs = descriptors.shape[1], outputs = panels.shape[0] * PANEL
     cdef float[:, ::1] block = aligned_zeros(BLOCK_ROWS, inputs)
-    cdef float[:, ::1] product = aligned_zeros(BLOCK_ROWS, outputs)
     cdef float *widened = &block[0, 0]
     cdef const value *source
     cdef Py_ssize_t start, rows, i
@@ -29,6 +29,4 @@ def project(
             source = &descriptors[start, 0]
             for i in range(rows * inputs):
                 widened[i] = source[i]
-            affine_block(widened, inputs, &panels[0, 0, 0], &product[0, 0], outputs)
-            for i in range(rows):
-                memcpy(&projected[start + i, 0], &product[i, 0], projected.shape[1] * sizeof(float))
+            affine_block(widened, inputs, &panels[0, 0, 0], &projected[start, 0], outputs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vocrec.arrays import Array, FloatArray, as_matrix, as_sample, spans
 from vocrec.errors import require
-from vocrec.simd import load_kernel, pack_affine
+from vocrec.simd import aligned_empty, load_kernel, pack_affine, padded
 
 if TYPE_CHECKING:
     from vocrec.features import _pca
@@ -33,9 +33,9 @@ class Projection:
         dimensions, dim = self.basis.shape
         is_bytes = descriptors.dtype == np.uint8
         descriptors = as_matrix(descriptors, dimensions, np.uint8 if is_bytes else np.float32)
-        projected = np.empty((len(descriptors), dim), np.float32)
+        projected = aligned_empty(len(descriptors) + _pca.SPARE_ROWS, padded(dim))
         _pca.project(descriptors, self._panels, projected)
-        return projected
+        return np.ascontiguousarray(projected[: len(descriptors), :dim])
 
 
 @dataclass(frozen=True)

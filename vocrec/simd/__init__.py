@@ -31,12 +31,18 @@ def padded(length: int) -> int:
     return -(-length // WIDEST) * WIDEST
 
 
-def aligned_zeros(*shape: int) -> FloatArray:
-    """float32 zeros that start on a cache line; a vector that straddles two loads at half speed."""
+def aligned_empty(*shape: int) -> FloatArray:
+    """float32 that starts on a cache line; a vector that straddles two loads at half speed."""
     size = math.prod(shape)
-    memory = np.zeros(size + WIDEST, np.float32)
+    memory = np.empty(size + WIDEST, np.float32)
     start = -memory.ctypes.data // memory.itemsize % WIDEST
     return memory[start : start + size].reshape(shape)
+
+
+def aligned_zeros(*shape: int) -> FloatArray:
+    array = aligned_empty(*shape)
+    array.fill(0)
+    return array
 
 
 def pack_affine(weights: FloatArray, bias: FloatArray, *, spare: float = 0.0) -> FloatArray:
