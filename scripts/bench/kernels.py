@@ -46,6 +46,11 @@ def fisher_vector(mixture: Mixture, points: FloatArray) -> FloatArray:
     return Normalization(per_gaussian=False)(cells)
 
 
+def in_vlfeats_order(vector: FloatArray, mixture: Mixture) -> FloatArray:
+    """All first-order values, then all second-order ones."""
+    return vector.reshape(len(mixture.priors), 2, -1).swapaxes(0, 1).ravel()
+
+
 def sift(paths: Sequence[Path]) -> None:
     heading("Dense SIFT, an image (ours includes RootSIFT and dropping empty points)")
     images = [peers.decode(path) for path in paths]
@@ -66,7 +71,7 @@ def sift(paths: Sequence[Path]) -> None:
     agreement = np.concatenate(cosines)
     note(
         f"same frames in {same_frames} of {len(images)} images; cosine at least 0.999 for "
-        f"{(agreement >= 0.999).mean():.3%} of {len(agreement):,} points, least {agreement.min():.5f}"
+        f"{(agreement >= 0.999).mean():.3%} of {len(agreement):,} points"
     )
 
 
@@ -97,16 +102,11 @@ def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) ->
         {"SciPy sparse": each(lambda s, x: (s @ x, s @ (x * x)), sparse, points, repeats=3)},
     )
     compare_fisher("Fisher vector, 80 x 256", mixture, points)
-    errors = [
-        np.hstack(
-            np.reshape(
-                vlfeat_fisher(x, mixture.means, mixture.variances, mixture.priors),
-                (2, *mixture.means.shape),
-            )
-        )
-        - fisher(cell_statistics(mixture, x, mixture.expect(x)[0]), mixture.priors)
-        for x in points
-    ]
+    errors = []
+    for x in points:
+        exact = fisher(cell_statistics(mixture, x, mixture.expect(x)[0]), mixture.priors)
+        expected = vlfeat_fisher(x, mixture.means, mixture.variances, mixture.priors)
+        errors.append(in_vlfeats_order(exact, mixture) - expected)
     note(f"largest difference from VLFeat, with nothing pruned: {np.abs(errors).max():.1e}")
     for dimensions, size in [(64, 16), (50, 100), (80, 1024)]:
         some = [np.ascontiguousarray(each_image[:, :dimensions]) for each_image in points[:4]]
@@ -121,8 +121,8 @@ def compare_fisher(name: str, mixture: Mixture, points: Sequence[FloatArray]) ->
         "VLFeat": each(peers.vlfeat_encoder(mixture), points),
     }
     compare(name, each(partial(fisher_vector, mixture), points, repeats=2), theirs)
-    ours = fisher_vector(mixture, points[0]).reshape(len(mixture.priors), 2, -1).swapaxes(0, 1)
-    note(f"cosine with the NumPy vector: {ours.ravel() @ blocked(points[0]):.4f}")
+    ours = in_vlfeats_order(fisher_vector(mixture, points[0]), mixture)
+    note(f"cosine with the NumPy vector: {ours @ blocked(points[0]):.4f}")
 
 
 def em(points: FloatArray) -> None:
@@ -184,7 +184,7 @@ def svm(vectors: FloatArray, labels: IntArray) -> None:
     def liblinear(tolerance: float) -> FloatArray:
         weights = []
         for column in known.T:
-            prepared.y[:] = column.tolist()
+            np.ctypeslib.as_array(prepared.y, column.shape)[:] = column
             peer = train(prepared, parameter(f"-s 3 -B 1 -c 1 -e {tolerance} -q"))
             weights.append(np.ctypeslib.as_array(peer.w, seen.shape[1:]) * peer.get_labels()[0])
         return np.transpose(weights)
