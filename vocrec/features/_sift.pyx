@@ -24,6 +24,7 @@ cdef enum:
     VECTORS = 128 // LANES  # in a descriptor
     MOST_TAPS = 8 * 128 + 1  # of the widest Gaussian that DenseSift allows
     UNROLL = 4
+    BATCH = 16  # descriptors that are normalised together
     SLACK = 64  # floats past a buffer's end that whole vectors may touch
 
 # Row b is 1 at orientation b mod 8. An angle of exactly 8 reads rows 8 and 9.
@@ -97,11 +98,13 @@ cdef inline void share_between_nodes(
         ostore(out + 8 * (node - 1), here)
 
 
-cdef inline float total(const vec *values, bint squared) noexcept nogil:
+cdef inline float total(const float *descriptor, bint squared) noexcept nogil:
     cdef vec folded[VECTORS]
     cdef int v, half = VECTORS // 2
     for v in range(VECTORS):
-        folded[v] = values[v] * values[v] if squared else values[v]
+        folded[v] = vload(descriptor + v * LANES)
+        if squared:
+            folded[v] *= folded[v]
     while half:
         for v in range(half):
             folded[v] += folded[v + half]
@@ -109,21 +112,28 @@ cdef inline float total(const vec *values, bint squared) noexcept nogil:
     return vsum(folded[0])
 
 
-cdef inline void normalise(vec *values, bint root, uint8_t *out) noexcept nogil:
-    # Clipping at 0.2 of the norm is normalising and then clipping, up to scale.
-    cdef vec ceiling = vset(<float>0.2 * sqrtf(total(values, True)))
-    cdef vec scale, scaled
+cdef void normalise(float *batch, Py_ssize_t count, bint root, uint8_t *out) noexcept nogil:
+    """Each step is a long chain of latencies, so a loop for each lets descriptors overlap."""
+    cdef float factor[BATCH]
     cdef float tiny = 1e-30
-    cdef int v
-    for v in range(VECTORS):
-        values[v] = vmin(values[v], ceiling)
-    if root:
-        scale = vset(512 * 512 / (total(values, False) + tiny))
-    else:
-        scale = vset(512 / sqrtf(total(values, True) + tiny))
-    for v in range(VECTORS):
-        scaled = vsqrt(values[v] * scale) if root else values[v] * scale
-        vstore_bytes(out + v * LANES, vmin(scaled + vset(0.5), vset(255)))
+    cdef vec scaled
+    cdef Py_ssize_t i, v, at
+    for i in range(count):
+        # Clipping at 0.2 of the norm is normalising and then clipping, up to scale.
+        factor[i] = <float>0.2 * sqrtf(total(batch + 128 * i, True))
+    for i in range(count):
+        for v in range(VECTORS):
+            at = 128 * i + v * LANES
+            vstore(batch + at, vmin(vload(batch + at), vset(factor[i])))
+        if root:
+            factor[i] = 512 * 512 / (total(batch + 128 * i, False) + tiny)
+        else:
+            factor[i] = 512 / sqrtf(total(batch + 128 * i, True) + tiny)
+    for i in range(count):
+        for v in range(VECTORS):
+            at = 128 * i + v * LANES
+            scaled = vload(batch + at) * vset(factor[i])
+            vstore_bytes(out + at, vmin((vsqrt(scaled) if root else scaled) + vset(0.5), vset(255)))
 
 
 def triangle(int half_width):
@@ -254,22 +264,26 @@ def describe(
     )
     cdef const float *bands[4]
     cdef const float *cell
-    cdef vec values[VECTORS]
+    cdef float[::1] batch = aligned_zeros(128 * BATCH)
+    cdef float *raw
     cdef float centre = offset + 1.5 * size
-    cdef Py_ssize_t row, column, count = 0
+    cdef Py_ssize_t row, column, count = 0, finished = 0
     cdef int v, at
     with nogil:
         for row in range(rows):
             for v in range(4):
                 bands[v] = cells.row(row * stride + v * reach)
             for column in range(columns):
+                raw = &batch[128 * (count - finished)]
                 for v in range(VECTORS):
                     at = v * LANES
                     cell = bands[at // 32] + 8 * (column * stride + at // 8 % 4 * reach) + at % 8
-                    values[v] = vload_octets(cell, cell + 8 * reach) * vload(&window[at])
-                if total(values, False) >= min_mass:
-                    normalise(values, root, &descriptors[count, 0])
+                    vstore(raw + at, vload_octets(cell, cell + 8 * reach) * vload(&window[at]))
+                if total(raw, False) >= min_mass:
                     positions[count, 0] = centre + column * step
                     positions[count, 1] = centre + row * step
                     count += 1
+                if count - finished == BATCH or count > finished and column == columns - 1:
+                    normalise(&batch[0], count - finished, root, &descriptors[finished, 0])
+                    finished = count
     return count
