@@ -6,7 +6,12 @@ from libc.stdint cimport uint16_t, uint64_t
 from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
 from vocrec.simd.vector cimport *
 
+import numpy as np
+
 from vocrec.simd import aligned_zeros
+
+cdef enum:
+    RUN = 4
 
 
 cdef inline float largest(const float *scores, Py_ssize_t length) noexcept nogil:
@@ -30,28 +35,39 @@ cdef inline float exponentiate(float *scores, Py_ssize_t length, float best) noe
 
 
 cdef inline Py_ssize_t select(
-    const float *odds, Py_ssize_t size, float least, Py_ssize_t room,
-    uint16_t *words, float *weights,
+    const float *odds, Py_ssize_t size, float least, uint16_t *picked
 ) noexcept nogil:
-    """Keeps the odds of at least `least`, scaled to sum to 1, and returns how many they are."""
-    cdef Py_ssize_t start, k, count = 0
-    cdef uint64_t chosen
-    cdef float total = 0
+    """Lists the words with odds of at least `least`, and returns how many they are."""
+    cdef Py_ssize_t start, k, at, count = 0
+    cdef uint64_t chosen, last_bit = 1ULL << 63
     for start in range(0, size, 64):
         chosen = 0
         for k from 0 <= k < min(64, size - start) by LANES:
             chosen |= vbits_at_least(vload(odds + start + k), vset(least)) << k
-        while chosen:
-            k = start + lowest_bit(chosen)
-            chosen &= chosen - 1
-            if k < size and count < room:
-                words[count], weights[count] = k, odds[k]
-                total += odds[k]
-                count += 1
+        chosen &= ~0ULL >> max(0, start + 64 - size)
+        at = count
+        count += count_bits(chosen)
+        while True:  # a fixed run, of which the surplus is overwritten, spares a wrong branch
+            for k in range(RUN):
+                picked[at + k] = start + lowest_bit(chosen | last_bit)
+                chosen &= chosen - 1
+            at += RUN
+            if not chosen:
+                break
+    return count
+
+
+cdef inline void keep(
+    const float *odds, const uint16_t *picked, Py_ssize_t count, uint16_t *words, float *weights
+) noexcept nogil:
+    """Copies the picked words, with their odds scaled to sum to 1."""
+    cdef Py_ssize_t k
+    cdef float total = 0
+    for k in range(count):
+        total += odds[picked[k]]
     total = 1 / total
     for k in range(count):
-        weights[k] *= total
-    return count
+        words[k], weights[k] = picked[k], odds[picked[k]] * total
 
 
 def posteriors(
@@ -66,10 +82,11 @@ def posteriors(
     cdef Py_ssize_t dimensions = points.shape[1], outputs = panels.shape[0] * PANEL
     cdef float[:, ::1] block = aligned_zeros(BLOCK_ROWS, 2 * dimensions)
     cdef float[:, ::1] scores = aligned_zeros(BLOCK_ROWS, outputs)
+    cdef uint16_t[:, ::1] picked = np.empty((BLOCK_ROWS, size + RUN), np.uint16)
     cdef float[BLOCK_ROWS] best, total
     cdef Py_ssize_t start, rows, i, d, pairs = 0
     cdef double product, likelihood = 0
-    cdef float x
+    cdef float x, least
     with nogil:
         for start from 0 <= start < points.shape[0] by BLOCK_ROWS:
             rows = min(<Py_ssize_t>BLOCK_ROWS, points.shape[0] - start)
@@ -90,9 +107,9 @@ def posteriors(
                     prefetch(&points[start + BLOCK_ROWS + i, 0], dimensions)
             likelihood += log2(product)
             for i in range(rows):
-                counts[start + i] = select(
-                    &scores[i, 0], size, min(min_posterior * total[i], <float>1), room,
-                    &words[pairs], &weights[pairs],
-                )
+                least = min(min_posterior * total[i], <float>1)
+                counts[start + i] = min(room, select(&scores[i, 0], size, least, &picked[i, 0]))
+            for i in range(rows):
+                keep(&scores[i, 0], &picked[i, 0], counts[start + i], &words[pairs], &weights[pairs])
                 pairs += counts[start + i]
     return pairs, likelihood * M_LN2

@@ -34,3 +34,4 @@ cdef extern from "vector.h" nogil:
 
     void prefetch(const float *p, Py_ssize_t count)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    int count_bits "__builtin_popcountll"(uint64_t bits)
