@@ -8,7 +8,7 @@ defaults:
   - classifier: linear
   - backend: native
   - executor: local
-  - experiment: null
+  - experiment: none
 
 task: classification
 results: null  # a folder of devkit result files to score

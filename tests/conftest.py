@@ -106,8 +106,8 @@ class Outcome:
 def vocrec(tmp_path, monkeypatch, capsys):
     """Runs a command line in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    for name in ("HYDRA_FULL_ERROR", "OPENBLAS_NUM_THREADS"):  # so that they are put back
-        monkeypatch.setenv(name, "1")
+    for name in ("HYDRA_FULL_ERROR", "OPENBLAS_NUM_THREADS", "VOCREC_SWEEP_FOLDER"):
+        monkeypatch.setenv(name, "1")  # so that it is put back
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["vocrec", *map(str, arguments)])

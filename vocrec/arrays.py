@@ -30,7 +30,7 @@ def as_sample(values: ArrayLike, at_least: int, purpose: str) -> FloatArray:
     require(
         len(sample) >= at_least,
         f"{purpose} needs at least {at_least:,} descriptors, but there are {len(sample):,}. "
-        "Use more or larger training images, or a smaller size.",
+        "Make it smaller, or check sample.size, image.max_side and features.min_contrast.",
     )
     require(np.isfinite(sample).all(), f"{purpose} was given descriptors with NaN or infinity")
     return sample

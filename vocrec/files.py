@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import json
+import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -9,6 +10,16 @@ from pathlib import Path
 
 #: What an interrupted write leaves behind.
 TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}\.tmp")
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(place for place in (path, *path.absolute().parents) if place.exists())
+
+
+def is_writable(path: Path) -> bool:
+    """Whether `path` can be written to, or created along with its folders."""
+    place = nearest_existing(path)
+    return (place == path or place.is_dir()) and os.access(place, os.W_OK)
 
 
 def temporary_beside(path: Path) -> Path:
@@ -29,8 +40,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="")
+    """Leaves a file that is already right alone, so that a read-only cache can serve."""
+    content = text.encode()
+    if not (path.is_file() and path.read_bytes() == content):
+        with replacing(path) as temporary:
+            temporary.write_bytes(content)
 
 
 def to_json(value: object) -> str:

@@ -26,7 +26,15 @@ from vocrec.stages.config import load_config
         ("evaluate gmm.size=many", "gmm.size=many has the wrong type"),
         ("evaluate gmm.size=2.5", "gmm.size=2.5 has the wrong type"),
         ("evaluate gmm.size=null", "gmm.size=None has the wrong type"),
-        ("evaluate features.sizes=4", "features.sizes=4 has the wrong type"),
+        ("evaluate features.sizes=[[4]]", "features.sizes=[[4]] has the wrong type"),
+        ("evaluate features.sizes=[a]", "has the wrong type"),
+        ("evaluate dataset=2007", "there is no dataset=2007. Choose from: demo, voc07"),
+        ("evaluate -m experiment=null,reference", "Choose from: none, reference"),
+        ("evaluate pooling=[global,spm]", "Choose from: global, spm"),
+        ("evaluate --dry-run", "such as dry_run=true"),
+        ("evaluate -m workdir=", "workdir is empty"),
+        ("evaluate output=new/", "is a folder"),
+        ("evaluate output=/dev/null/a.json", "cannot be written"),
         ("evaluate gmm=4", "gmm is a group of settings"),
         ("evaluate ~seed", "seed cannot be removed"),
         ("evaluate gmm.size=0", "gmm.size must be from 1"),
@@ -36,9 +44,9 @@ from vocrec.stages.config import load_config
         ("evaluate output=.", "is a folder"),
         ("evaluate pca.dim=129", "exceeds the features' 128 dimensions"),
         ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
-        ("evaluate pooling.grids=[2x2]", "Leave it out, or add pooling=spm"),
-        ("evaluate svm.c=1 svm.folds=3", "svm.folds has no effect"),
-        ("evaluate experiment=reference norm.damping=1", "when norm.per_gaussian is false"),
+        ("evaluate pooling.grids=[2x2]", "Leave it out, or use pooling=spm"),
+        ("evaluate svm.c=1 svm.folds=3", "grid and folds have no effect"),
+        ("evaluate experiment=reference norm.damping=1", "norm.damping has no effect"),
         ("evaluate results=x gmm.size=3", "gmm.size has no effect with results=DIR"),
         ("train results=x", "Use `vocrec evaluate`"),
         ("evaluate task=detection", "Add results=DIR"),
@@ -76,6 +84,20 @@ def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
     config = load_config(OmegaConf.to_container(composed), "evaluate", [])
     for section in [*vars(config.pipeline).values(), config.dataset, config.svm, config.options]:
         assert asdict(section) == asdict(type(section)())
+
+
+def test_one_value_is_a_list_of_one(stage):
+    stage("pool", "pooling=spm", "pooling.grids=[2x2]")
+    assert stage("pool", "pooling=spm", "pooling.grids=2x2").built == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("gmm: {size: 3}", "must start with"), ("gmm: {size", "not valid YAML")]
+)
+def test_a_broken_preset_gets_a_message(vocrec, tmp_path, text, message):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/mine.yaml").write_text(text)
+    assert message in vocrec("train", "--config-dir", ".", "experiment=mine").err
 
 
 def test_a_preset_from_the_users_own_folder(vocrec, tmp_path):

@@ -34,6 +34,22 @@ def test_the_table_the_json_and_the_result_files_agree(stage, vocrec, demo):
     assert rescored["other_metrics"][0]["per_class"] == summary["per_class"]
 
 
+def test_images_without_a_score_are_counted(vocrec, demo):
+    Path("comp1_cls_test_dots.txt").write_text("000043 1\n")
+    shown = vocrec("evaluate", *SMALL[:2], "results=.").out
+    assert "dots: 39 of 40 images have no score" in shown and "mean of 1 of 8 classes" in shown
+
+
+def test_a_cached_evaluation_writes_no_file(stage):
+    def files():
+        return {path: path.stat().st_ino for path in Path("runs").rglob("*")}
+
+    stage("evaluate")
+    before = files()
+    stage("evaluate")
+    assert files() == before
+
+
 def test_test_images_affect_nothing_that_is_fitted(stage, demo):
     scores = written_scores(stage("evaluate").json)
     (demo / "ImageSets/Main/test.txt").write_text("000041\n")

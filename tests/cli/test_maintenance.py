@@ -51,6 +51,12 @@ def test_prune_removes_only_what_vocrec_wrote(stage, vocrec):
     assert {path for path in Path("runs").rglob("*") if path.is_file()} == expected
 
 
+def test_a_damaged_manifest_is_mended_on_reuse(stage, vocrec):
+    folder = stage("extract").json["artifact"]
+    Path(folder, "manifest.json").write_text("")
+    assert stage("extract").built == [] and folder in vocrec("status").out
+
+
 def test_prune_by_stage_and_by_age(stage, vocrec):
     expected = written_scores(stage("evaluate").json)
     vocrec("prune", "stages=[encode]", "confirm=true")

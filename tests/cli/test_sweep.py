@@ -32,6 +32,13 @@ def test_a_sweep_carries_on_past_a_failure_and_then_fails(vocrec, demo):
     assert json.loads(Path("c2.json").read_text())["c"] == 2
 
 
+def test_jobs_in_several_workdirs_end_in_one_table_and_file(vocrec, demo):
+    sweep = vocrec("extract", "-m", *SMALL, "workdir='a','b'", "seed=0,-1", "output=all.json")
+    assert sweep.code == 1 and "2 of 4 jobs failed" in sweep.err
+    jobs = json.loads(Path("all.json").read_text())["jobs"]
+    assert [job["error"] for job in jobs] == [None, "seed must not be negative"] * 2
+
+
 def test_a_mistyped_key_stops_a_sweep_before_its_first_job(vocrec):
     assert vocrec("evaluate", "-m", "gmm.sise=3,4").err.startswith("error: unknown key 'gmm.sise'")
 

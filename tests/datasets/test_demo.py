@@ -19,6 +19,11 @@ def test_every_split_has_every_class(demo):
         assert (dataset.labels(dataset.split(name)) > 0).any(axis=0).all()
 
 
+def test_fills_the_working_directory_in_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len(Demo(root=".", images=8).open(tmp_path).split("test").ids) == 4
+
+
 def test_never_writes_into_a_folder_that_is_in_use(tmp_path):
     (tmp_path / "mine.jpg").touch()
     with pytest.raises(InputError, match="holds something other"):

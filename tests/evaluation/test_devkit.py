@@ -88,6 +88,11 @@ def test_detections_in_another_layout_are_refused(file, row):
         devkit.read_detections(file(row), INDEX)
 
 
+def test_boxes_in_fractions_of_the_image_are_refused(file):
+    with pytest.raises(InputError, match="in pixels"):
+        devkit.read_detections(file("000001 0.9 0.1 0.2 0.8 1.01"), INDEX)
+
+
 def test_finding_result_files(tmp_path):
     main = tmp_path / "VOC2007" / "Main"
     main.mkdir(parents=True)

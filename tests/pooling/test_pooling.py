@@ -43,6 +43,7 @@ def test_bad_grids_are_refused(grids):
     l2=st.booleans(),
 )
 def test_normalisation_equals_its_steps(rng, power, per_gaussian, damping, l2):
+    damping = damping if per_gaussian else Normalization.damping
     cells = rng.normal(size=(3, 4, 5)).astype(np.float32)
     cells[1], cells[0, 2] = 0, 0
     expected = np.sign(cells) * np.abs(cells) ** power

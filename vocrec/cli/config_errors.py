@@ -7,6 +7,7 @@ from typing import Any
 
 from hydra.errors import MissingConfigException, OverrideParseException
 from omegaconf import OmegaConf
+from yaml import YAMLError
 
 from vocrec.errors import suggestion
 
@@ -16,13 +17,17 @@ def explain(error: Exception, configs: Path, primary: str) -> str:
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
         return f"there is no {group}={option}. Choose from: {', '.join(error.options)}"
+    if isinstance(error, YAMLError):
+        return f"a config file is not valid YAML: {' '.join(text.split())}"
     if isinstance(error, OverrideParseException):
         return (
             f"cannot read '{error.override}'. Write KEY=VALUE, and a list without spaces, "
             "such as pooling.grids=[1x1,2x2]"
         )
     if ambiguous := re.match(r"Ambiguous value for argument '(.+)'", text):
-        return f"{ambiguous[1]} has several values. Add -m to sweep them, or write a [list]."
+        return (
+            f"{ambiguous[1]} has several values. Add -m to sweep them. A list goes in [brackets]."
+        )
     if unknown := re.match(r"Could not override '([^']+)'", text):
         return _unknown_key(unknown[1], configs, primary)
     cause = str(error.__cause__ or "").partition("\n")[0]
@@ -38,7 +43,7 @@ def _unknown_key(key: str, configs: Path, primary: str) -> str:
     if owners.get(key):
         return (
             f"{key} has no effect with these methods. "
-            f"Leave it out, or add {' or '.join(owners[key])}."
+            f"Leave it out, or use {' or '.join(owners[key])} in every job."
         )
     return f"unknown key '{key}'.{suggestion(key, owners)} --help lists the keys."
 

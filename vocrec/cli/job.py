@@ -3,7 +3,6 @@
 import sys
 import traceback
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -35,32 +34,33 @@ def run_job(config: DictConfig) -> None:
     overrides = by_key(typed)
     if hydra.mode == RunMode.MULTIRUN:
         print(f"\njob {hydra.job.num}: {' '.join(typed)}", file=sys.stderr)
-        save_job(Path(hydra.runtime.output_dir), _attempt(hydra.job.name, config, overrides))
-        return
-    summary, output = _run(hydra.job.name, config, overrides)
-    if summary:
-        if output:
-            write_output(output, summary.as_json())
+        save_job(hydra.job.num, _attempt(hydra.job.name, config, overrides))
+    elif summary := _run(hydra.job.name, config, overrides):
         print(summary.as_text())
+        if output := _output(config):
+            write_output(output, summary.as_json())
 
 
 def _attempt(command: str, config: DictConfig, overrides: dict[str, str]) -> Job:
     """A failure is recorded and not raised, so that the sweep carries on."""
     try:
-        summary, output = _run(command, config, overrides)
+        summary = _run(command, config, overrides)
     except Exception as error:
         if not isinstance(error, EXPECTED):
             traceback.print_exc()
         print(f"error: {message(error)}", file=sys.stderr)
-        return Job(overrides, {}, error=message(error))
-    return Job(overrides, summary.as_json(), output=output) if summary else Job(overrides, {})
+        return Job(overrides, {}, message(error), _output(config))
+    return Job(overrides, summary.as_json() if summary else {}, None, _output(config))
 
 
-def _run(
-    command: str, composed: DictConfig, overrides: dict[str, str]
-) -> tuple[Summary | None, str | None]:
-    """The summary, and where it is to be written."""
+def _output(config: DictConfig) -> str | None:
+    """Where the outcome goes. It is read apart from the rest, which may be invalid."""
+    output = OmegaConf.select(config, "output", throw_on_resolution_failure=False)
+    return None if output is None or config.get("dry_run") else str(output)
+
+
+def _run(command: str, composed: DictConfig, overrides: dict[str, str]) -> Summary | None:
     config = load_config(resolved(composed), command, overrides)
     file = sys.stdout if config.options.dry_run else sys.stderr  # a dry run's result is its plan
     show_plan = partial(terminal.show_plan, threads=config.workers.threads, file=file)
-    return run(command, config, show_plan, terminal.progress), config.options.output
+    return run(command, config, show_plan, terminal.progress)

@@ -65,7 +65,7 @@ def _dispatch(arguments: list[str]) -> None:
     elif first in COMMANDS:
         from vocrec.cli.overrides import for_hydra
 
-        _launch(first, [f"hydra.job.name={first}", *for_hydra(arguments[1:])])
+        _launch(first, [f"hydra.job.name={first}", *for_hydra(arguments[1:], _configs())])
     else:
         raise InputError(
             f"'{first}' is not a command.{suggestion(first, COMMANDS)}\n"
@@ -84,20 +84,25 @@ def _complete(arguments: list[str]) -> None:
     _launch(line[2] if line else "", arguments)
 
 
+def _configs() -> Path:
+    # The folder itself has no path in an editable install, but the files in it do.
+    return Path(str(files("vocrec") / "configs" / "config.yaml")).parent
+
+
 def _launch(command: str, arguments: list[str]) -> None:
     import hydra
     from hydra.errors import HydraException
     from omegaconf.errors import OmegaConfBaseException
+    from yaml import YAMLError
 
-    # The folder itself has no path in an editable install, but the files in it do.
-    configs = Path(str(files("vocrec") / "configs" / "config.yaml")).parent
+    configs = _configs()
     name = command if command in MAINTENANCE else "config"
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors for us to word
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would spin while we start
     sys.argv[1:] = arguments
     try:
         hydra.main(str(configs), name, version_base="1.3")(_task)()
-    except (HydraException, OmegaConfBaseException) as error:
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
         from vocrec.cli.config_errors import explain
 
         raise InputError(explain(error, configs, name)) from error

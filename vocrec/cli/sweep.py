@@ -1,6 +1,7 @@
 """Gathers a sweep's jobs through their files, since launchers may run them in other processes."""
 
 import json
+import os
 import sys
 from collections import defaultdict
 from dataclasses import asdict
@@ -16,11 +17,13 @@ from vocrec.files import to_json, write_text
 from vocrec.report import FORMAT
 from vocrec.report.sweep import Job, sweep_csv, sweep_text
 
-JOB_FILE = "job.json"
+#: Tells jobs the sweep's folder. Hydra's own setting varies with each job's workdir.
+FOLDER_VARIABLE = "VOCREC_SWEEP_FOLDER"
 
 
-def save_job(folder: Path, job: Job) -> None:
-    write_text(folder / JOB_FILE, to_json({"format": FORMAT, "job": asdict(job)}))
+def save_job(number: int, job: Job) -> None:
+    path = Path(os.environ[FOLDER_VARIABLE], str(number), "job.json")
+    write_text(path, to_json({"format": FORMAT, "job": asdict(job)}))
 
 
 def write_output(output: str, content: object) -> None:
@@ -31,25 +34,32 @@ def write_output(output: str, content: object) -> None:
 
 
 class SweepReport(Callback):
+    def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
+        os.environ[FOLDER_VARIABLE] = config.hydra.sweep.dir
+
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         # Hydra would turn an exception into a warning and exit with 0.
         with reporting_failures():
-            _report(Path(config.hydra.sweep.dir))
+            _report(Path(os.environ[FOLDER_VARIABLE]))
 
 
 def _report(folder: Path) -> None:
-    files = sorted(folder.glob(f"**/{JOB_FILE}"), key=lambda path: (len(str(path)), path))
+    files = sorted(folder.glob("*/job.json"), key=lambda path: int(path.parent.name))
     jobs = [Job(**json.loads(path.read_bytes())["job"]) for path in files]
     write_text(folder / "sweep.csv", sweep_csv(jobs))
     print(file=sys.stderr)
     print(f"{sweep_text(jobs)}\ntable: {folder / 'sweep.csv'}")
+    _write_outputs(jobs)
+    failed = sum(bool(job.error) for job in jobs)
+    require(not failed, f"{failed} of {len(jobs)} jobs failed")
+
+
+def _write_outputs(jobs: list[Job]) -> None:
     entries = defaultdict(list)
     for job in jobs:
         if job.output:
-            entries[job.output].append({**job.summary, "overrides": job.overrides})
+            entry = {"format": FORMAT, **job.summary, "overrides": job.overrides}
+            entries[job.output].append({**entry, "error": job.error})
+    a_file_each = len(entries) == len(jobs) > 1
     for output, sharing in entries.items():
-        write_output(
-            output, sharing[0] if len(sharing) == 1 else {"format": FORMAT, "jobs": sharing}
-        )
-    failed = sum(bool(job.error) for job in jobs)
-    require(not failed, f"{failed} of {len(jobs)} jobs failed")
+        write_output(output, sharing[0] if a_file_each else {"format": FORMAT, "jobs": sharing})

@@ -52,5 +52,5 @@ def _row(step: Step, threads: int) -> list[str]:
         Action.BUILD: [format_bytes(step.cost.disk), time, ""],
         Action.STREAM: ["", time, "(over cache.budget: recomputed where needed)"],
     }[step.action]
-    images = f"{part}{step.images:,} images"
+    images = f"{part}{step.images:,} images" if step.action is not Action.STREAM else ""
     return [step.action.value, step.node.stage, step.node.name, images, *forecast]

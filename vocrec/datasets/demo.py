@@ -48,7 +48,11 @@ class Demo(Source):
         try:
             self._write(temporary)
             (temporary / STAMP).write_text(name, encoding="utf-8")
-            temporary.rename(root)
+            if root.exists():  # keep the folder itself: it may be someone's working directory
+                for entry in sorted(temporary.iterdir(), key=lambda path: path.name == STAMP):
+                    entry.rename(root / entry.name)
+            else:
+                temporary.rename(root)
         except OSError:
             if not (root / STAMP).is_file():  # otherwise another run got there first
                 raise

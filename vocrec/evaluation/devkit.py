@@ -43,7 +43,7 @@ def find_results(folder: Path, kind: str, split: str, classes: Sequence[str]) ->
         if candidates:
             found[name] = candidates[0]
     if not found:
-        hint = f" It has {files[0].name}: check task and dataset.test." if files else ""
+        hint = f" It has {files[0].name}: check dataset, dataset.test and task." if files else ""
         raise InputError(f"{folder} has no file like {result_name(kind, split, classes[0])}.{hint}")
     return found
 
@@ -71,6 +71,10 @@ def write_scores(path: Path, ids: Sequence[str], scores: FloatArray) -> None:
 def read_detections(path: Path, index: Mapping[str, int]) -> Detections:
     images, values = read_rows(path, ["score", "left", "top", "right", "bottom"], index)
     require(np.isfinite(values[:, 1:]).all(), f"{path} has a box with an infinite coordinate")
+    require(
+        not len(values) or values[:, 1:].max() >= 2,
+        f"{path} has no coordinate above 2. Boxes must be in pixels, not fractions of the image.",
+    )
     boxes = from_devkit(values[:, 1:])
     # A detector may emit the odd inverted box, which is a false positive. Many mean another layout.
     inverted = int((boxes[:, 2:] < boxes[:, :2]).any(axis=1).sum())

@@ -56,6 +56,10 @@ class Svm:
             self.grid and all(0 < c < math.inf for c in self.grid), "grid must list positive values"
         )
         require(self.folds >= 2, "folds must be at least 2")
+        require(
+            self.c is None or (self.grid, self.folds) == (Svm.grid, Svm.folds),
+            "c is fixed, so grid and folds have no effect. Leave them out, or set c to null.",
+        )
 
     def rounds(self) -> int:
         """How many times `fit` ticks for each class."""

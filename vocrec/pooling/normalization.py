@@ -27,6 +27,10 @@ class Normalization:
     def __post_init__(self) -> None:
         require(0 < self.power <= 1, "power must be above 0 and at most 1")
         require(0 <= self.damping <= 1000, "damping must be from 0 to 1,000")
+        require(
+            self.per_gaussian or self.damping == Normalization.damping,
+            "damping has no effect when per_gaussian is false. Leave it out.",
+        )
 
     def __call__(self, cells: FloatArray) -> FloatArray:
         """From (cells, words, values) to one flat vector."""

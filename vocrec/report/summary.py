@@ -34,7 +34,8 @@ class Summary:
 
     def as_text(self) -> str:
         places = [f"{name}: {self.details[name]}" for name in PLACES if name in self.details]
-        return "\n".join([self.title, self._table(), *places] if self.metrics else places)
+        notes = [f"note: {note}" for note in self.details.get("notes", [])]
+        return "\n".join([self.title, self._table(), *notes, *places] if self.metrics else places)
 
     def _table(self) -> str:
         classes, covered = self.metrics[0].per_class, len(self.metrics[0].covered)

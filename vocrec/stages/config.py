@@ -14,6 +14,7 @@ from vocrec.errors import InputError, require
 from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca
 from vocrec.features.points import Feature
+from vocrec.files import is_writable
 from vocrec.learning.svm import Svm
 from vocrec.parallel import Workers, usable_cores
 from vocrec.pooling.normalization import Normalization
@@ -76,10 +77,11 @@ class Options:
         require(self.task in TASKS, f"task must be {' or '.join(TASKS)}, not '{self.task}'")
         require(self.seed >= 0, "seed must not be negative")
         require(self.threads is None or self.threads >= 1, "threads must be at least 1")
-        require(
-            not (self.output and Path(self.output).is_dir()),
-            f"output={self.output} is a folder. Name a JSON file.",
-        )
+        if self.output:
+            path = Path(self.output).expanduser()
+            is_folder = path.is_dir() or self.output.endswith("/")
+            require(not is_folder, f"output={self.output} is a folder. Name a JSON file.")
+            require(is_writable(path), f"output={self.output} cannot be written. Choose another.")
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,7 @@ OPTION_KEYS = [field.name for field in fields(Options)]
 def load_config(values: Mapping[str, Any], command: str, given: Collection[str]) -> Config:
     """`values` is the composed config, and `given` has the keys set on the command line."""
     known = ["dataset", "executor", *METHOD_KEYS, *OPTION_KEYS]
+    require("experiment" not in values, "an experiment's file must start with: # @package _global_")
     refuse_unknown("", values, known)
     for key in known:
         require(key in values, f"{key} cannot be removed from the config")
@@ -134,6 +137,7 @@ def _refuse_ignored(config: Config, command: str, given: Collection[str]) -> Non
     options = config.options
     if options.results:
         require(command == "evaluate", f"{command} does not read results. Use `vocrec evaluate`.")
+        require(not options.dry_run, "results=DIR builds nothing, so leave dry_run out.")
         for key in given:
             require(
                 key.partition(".")[0] not in [*METHOD_KEYS, "experiment", "seed"],
@@ -144,11 +148,3 @@ def _refuse_ignored(config: Config, command: str, given: Collection[str]) -> Non
             options.task == "classification",
             f"task={options.task} can only score result files. Add results=DIR.",
         )
-    switched_off = {
-        "svm.grid": config.svm.c and "svm.c is fixed",
-        "svm.folds": config.svm.c and "svm.c is fixed",
-        "norm.damping": not config.pipeline.norm.per_gaussian and "norm.per_gaussian is false",
-    }
-    for key in given:
-        cause = switched_off.get(key)
-        require(not cause, f"{key} has no effect when {cause}. Leave it out, or change that.")

@@ -18,6 +18,8 @@ from vocrec.store.reading import BLOCK_BYTES
 from vocrec.store.runner import Runner
 
 PerClass = dict[str, AveragePrecision | None]
+#: With the notes that a reader of the figures needs.
+Verdict = tuple[PerClass, list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +56,28 @@ def save_scores(folder: Path, split: Split, scores: dict[str, FloatArray]) -> No
         devkit.write_scores(folder / devkit.result_name("cls", split.name, name), split.ids, column)
 
 
-def _judge_classification_files(folder: Path, dataset: Dataset, split: Split) -> PerClass:
+def _judge_classification_files(folder: Path, dataset: Dataset, split: Split) -> Verdict:
     files = devkit.find_results(folder, "cls", split.name, dataset.classes)
     scores = {name: devkit.read_scores(path, split.index) for name, path in files.items()}
-    return judge_scores(scores, dataset.classes, dataset.labels(split))
+    notes = [
+        f"{name}: {unscored:,} of {len(column):,} images have no score, and rank last"
+        for name, column in scores.items()
+        if (unscored := np.isneginf(column).sum())
+    ]
+    return judge_scores(scores, dataset.classes, dataset.labels(split)), notes
 
 
-def _judge_detection_files(folder: Path, dataset: Dataset, split: Split) -> PerClass:
+def _judge_detection_files(folder: Path, dataset: Dataset, split: Split) -> Verdict:
     files = devkit.find_results(folder, "det", split.name, dataset.classes)
     found = {name: devkit.read_detections(path, split.index) for name, path in files.items()}
     return {
         name: detection_ap(found[name], objects) if name in found else None
         for name, objects in dataset.objects(split).items()
-    }
+    }, []
 
 
 #: For each task, what judges a folder of its result files.
-TASKS: dict[str, Callable[[Path, Dataset, Split], PerClass]] = {
+TASKS: dict[str, Callable[[Path, Dataset, Split], Verdict]] = {
     "classification": _judge_classification_files,
     "detection": _judge_detection_files,
 }

@@ -28,7 +28,7 @@ def run(
         stack.enter_context(threadpool_limits(1))  # BLAS rounds differently on more threads
         scratch = Path(stack.enter_context(TemporaryDirectory())) if options.dry_run else workdir
         graph = Graph(config, config.dataset.open(scratch))
-        if options.results:  # builds nothing, so a dry run is no different
+        if options.results:
             return _judge_files(Path(options.results).expanduser(), graph)
 
         store, targets = Store(workdir), graph.targets(command)
@@ -46,8 +46,8 @@ def run(
 def _judge_files(folder: Path, graph: Graph) -> Summary:
     source, task = graph.config.dataset, graph.config.options.task
     split = graph.dataset.split(source.test)
-    per_class = TASKS[task](folder, graph.dataset, split)
-    details = {"task": task, "test": split.name, "results": str(folder)}
+    per_class, notes = TASKS[task](folder, graph.dataset, split)
+    details = {"task": task, "test": split.name, "results": str(folder), "notes": notes}
     return Summary(f"{task} results on {split.name}", ap_metrics(per_class, source.ap), details)
 
 

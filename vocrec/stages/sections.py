@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -32,15 +32,21 @@ def settings(kind: type[Settings], key: str, section: object) -> Settings:
     """An instance of `kind`, with each value converted to its field's type."""
     values, prefix = as_section(key, section), f"{key}." if key else ""
     refuse_unknown(prefix, values, [field.name for field in fields(kind)])  # type: ignore[arg-type]
-    schema = OmegaConf.structured(kind)
+    schema, hints = OmegaConf.structured(kind), get_type_hints(kind)
     typed = {}
     for name, value in values.items():
+        is_list = get_origin(hints[name]) in (tuple, list)
+        items = value if is_list and isinstance(value, list) else [value]
+        require(
+            not any(isinstance(item, list | dict) for item in items),
+            f"{prefix}{name}={value} has the wrong type: it takes plain values",
+        )
         try:
-            merged: Any = OmegaConf.to_container(OmegaConf.merge(schema, {name: value}))
-        except (OmegaConfBaseException, TypeError) as error:
+            merged: Any = OmegaConf.merge(schema, {name: items if is_list else value})
+        except OmegaConfBaseException as error:
             cause = str(error).splitlines()[0]
             raise InputError(f"{prefix}{name}={value} has the wrong type: {cause}") from error
-        typed[name] = tuple(merged[name]) if isinstance(merged[name], list) else merged[name]
+        typed[name] = tuple(merged[name]) if is_list else merged[name]
     try:
         return kind(**typed)
     except InputError as error:  # such messages start with the field's name

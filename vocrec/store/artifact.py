@@ -94,7 +94,7 @@ class Artifact:
             temporary.unlink(missing_ok=True)
 
     def _claim(self) -> None:
-        if not (self.folder / MANIFEST).exists():
+        if not read_manifest(self.folder):
             self._write_manifest([])
 
     def record(self, items: int, seconds: float, threads: int) -> None:
@@ -109,6 +109,8 @@ class Artifact:
 
     def mark_used(self) -> None:
         with suppress(OSError):  # reading needs no right to write
+            if self.index:
+                self._claim()  # mends a damaged manifest, without which prune would pass us by
             os.utime(self.folder / MANIFEST)
 
     def last_used(self) -> float:

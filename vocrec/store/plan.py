@@ -11,6 +11,7 @@ import psutil
 
 from vocrec.datasets.image_files import ImageFile
 from vocrec.errors import require
+from vocrec.files import is_writable, nearest_existing
 from vocrec.store.nodes import Cost, ImageNode, Images, Node, SetNode, Storage
 from vocrec.store.store import Store
 from vocrec.units import format_bytes
@@ -117,8 +118,12 @@ class Plan:
         return node.storage is Storage.ALWAYS
 
     def check_resources(self) -> None:
-        workdir = self._store.workdir.absolute()
-        free = shutil.disk_usage(next(p for p in (workdir, *workdir.parents) if p.exists())).free
+        workdir = self._store.workdir
+        require(
+            not self.goals or (is_writable(workdir) and not workdir.is_file()),
+            f"workdir={workdir} is not a folder that can be written to. Choose another.",
+        )
+        free = shutil.disk_usage(nearest_existing(workdir)).free
         disk = sum(step.cost.disk for step in self.steps)
         require(
             disk <= free,
