@@ -9,6 +9,7 @@ from hydra.errors import MissingConfigException, OverrideParseException
 from omegaconf import OmegaConf
 from yaml import YAMLError
 
+from vocrec.cli.overrides import no_such_option
 from vocrec.errors import suggestion
 
 
@@ -16,7 +17,7 @@ def explain(error: Exception, configs: Path, primary: str) -> str:
     text = str(error).strip()
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
-        return f"there is no {group}={option}. Choose from: {', '.join(error.options)}"
+        return no_such_option(group, option, error.options)
     if isinstance(error, YAMLError):
         return f"a config file is not valid YAML: {' '.join(text.split())}"
     if isinstance(error, OverrideParseException):

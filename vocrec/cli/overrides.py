@@ -48,8 +48,12 @@ def _check_choice(group: str, value: str, options: list[str]) -> None:
     """Given a group, Hydra merges the options of a list, and crashes on a number or null."""
     require(
         not options or "(" in value or all(map(_OPTION.fullmatch, value.split(","))),
-        f"there is no {group}={value}. Choose from: {', '.join(options)}",
+        no_such_option(group, value, options),
     )
+
+
+def no_such_option(group: str, value: str, options: Iterable[str]) -> str:
+    return f"there is no {group}={value}. Choose from: {', '.join(options)}"
 
 
 def _quote_path(value: str) -> str:

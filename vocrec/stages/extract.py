@@ -54,9 +54,12 @@ class Sample(ImageNode[Array]):
         count = min(self.per_image, len(descriptors))
         return descriptors[rng.choice(len(descriptors), count, replace=False)]
 
+    def most_points(self, image: ImageFile) -> int:
+        return min(self.per_image, self.descriptors.most_points(image))
+
     def cost(self, image: ImageFile) -> Cost:
-        count = min(self.per_image, self.descriptors.most_points(image))
-        return Cost(disk=count * self.descriptors.feature.dimensions, seconds=1e-4)
+        size = self.most_points(image) * self.descriptors.feature.dimensions
+        return Cost(disk=size, seconds=1e-4)
 
 
 @dataclass(frozen=True)

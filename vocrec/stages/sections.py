@@ -61,5 +61,6 @@ def as_section(key: str, section: object) -> Mapping[str, Any]:
 
 def refuse_unknown(prefix: str, names: Iterable[str], known: list[str]) -> None:
     for name in names:
-        hint = suggestion(f"{prefix}{name}", [prefix + option for option in known])
-        require(name in known, f"unknown key '{prefix}{name}'.{hint}")
+        if name not in known:
+            hint = suggestion(f"{prefix}{name}", [prefix + option for option in known])
+            raise InputError(f"unknown key '{prefix}{name}'.{hint}")

@@ -39,7 +39,7 @@ class Vocabulary(SetNode[FittedVocabulary]):
 
     def cost(self) -> Cost:
         dimensions = self.sample.descriptors.feature.dimensions
-        points = sum(self.sample.cost(image).disk for image in self.images) / dimensions
+        points = sum(map(self.sample.most_points, self.images))
         parameters = 2 * self.gmm.size * self.pca.dim
         return Cost(
             disk=4 * (parameters + dimensions * self.pca.dim),
