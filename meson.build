@@ -10,10 +10,17 @@ py = import('python').find_installation(pure: false)
 cython = find_program('cython')
 
 kernels = {
-  'coding': ['_gmm', '_statistics'],
-  'features': ['_pca', '_sift'],
-  'learning': ['_svm'],
+  'coding': ['_gmm', '_llc', '_search', '_sparse', '_statistics'],
+  'features': ['_color', '_hog', '_lbp', '_pca', '_sift'],
+  'learning': ['_kernels', '_svm'],
 }
+included = files(
+  'vocrec/features/cells.pxi',
+  'vocrec/features/gradients.pxd',
+  'vocrec/simd/affine.pxd',
+  'vocrec/simd/rows.pxd',
+  'vocrec/simd/vector.pxd',
+)
 
 # Each kernel is compiled once for each of these; vocrec.simd chooses at import.
 instruction_sets = {'baseline': []}
@@ -28,6 +35,14 @@ endif
 c_args = ['-ffp-contract=off', '-fno-math-errno', '-Wno-psabi']
 directives = 'language_level=3,boundscheck=False,wraparound=False,cdivision=True,initializedcheck=False'
 
+# Cython's memoryviews are compiled once, which more than halves the time of a build.
+py.extension_module(
+  '_cython',
+  custom_target(output: '_cython.c', command: [cython, '--generate-shared=@OUTPUT@']),
+  subdir: 'vocrec/simd',
+  install: true,
+)
+
 foreach package, names : kernels
   foreach name : names
     foreach instruction_set, flags : instruction_sets
@@ -35,9 +50,9 @@ foreach package, names : kernels
       source = custom_target(
         input: f'vocrec/@package@/@name@.pyx',
         output: f'@module@.c',
-        depend_files: ['vocrec/simd/affine.pxd', 'vocrec/simd/vector.pxd'],
+        depend_files: included,
         command: [
-          cython, '@INPUT@', '-o', '@OUTPUT@', '-X', directives,
+          cython, '@INPUT@', '-o', '@OUTPUT@', '-X', directives, '--shared=vocrec.simd._cython',
           '-I', meson.project_source_root(), '--module-name', f'vocrec.@package@.@module@',
         ],
       )

@@ -3,8 +3,10 @@ defaults:
   - runtime
   - dataset: demo
   - features: sift
+  - gmm: em
   - coding: fisher
   - pooling: global
+  - compression: none
   - classifier: linear
   - backend: native
   - executor: local
@@ -15,6 +17,8 @@ results: null  # a folder of devkit result files to score
 model: null  # the file that export writes, or that evaluate scores
 refit: train  # what export trains on: train, or all labelled images
 vocabulary: null  # a model whose vocabulary is reused
+flip: false  # true also trains on the mirror images
+timed: 0  # how many test images evaluate times the pipeline on
 
 image:
   _target_: vocrec.features.images.ImageLoader
@@ -25,12 +29,6 @@ sample:
 pca:
   _target_: vocrec.features.pca.Pca
   dim: 80
-gmm:
-  _target_: ${backend.gmm}
-  size: 256
-  iterations: 30
-  tolerance: 0.001
-  variance_floor: 0.001
 norm:
   _target_: vocrec.pooling.normalization.Normalization
   power: 0.5

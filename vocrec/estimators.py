@@ -13,15 +13,18 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from vocrec.arrays import Array, FloatArray, as_matrix
+from vocrec.coding.clusters import Kmeans
 from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
-from vocrec.coding.interface import Coding
+from vocrec.coding.interface import Clustering, Coding
+from vocrec.coding.weights import WeightCoding
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import InputError, require
 from vocrec.features.images import BadImageError, ImageLoader
 from vocrec.features.pca import Pca
 from vocrec.features.points import Feature, Points
 from vocrec.features.sift import DenseSift
+from vocrec.fusion import Fusion, parts
 from vocrec.model.graphs import detached
 from vocrec.model.inputs import OneImage, as_picture
 from vocrec.parallel import Workers, one_blas_thread
@@ -34,12 +37,14 @@ from vocrec.store.keys import fingerprint
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import Images
 
+Features = Feature | Fusion[Feature]
+
 
 class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     pca_dim: int | None
     gmm_size: int
     sample_size: int
-    coding: Coding | None
+    coding: Coding | Fusion[Coding] | None
     norm: Normalization | None
     random_state: int | None
     n_jobs: int | None
@@ -48,21 +53,28 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _pictures(self, samples: Iterable[Any]) -> Images: ...
 
     @abstractmethod
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Feature, Pooling]: ...
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]: ...
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:
-        """Fits the PCA and the GMM."""
+        """Fits the vocabularies."""
         for name, value in self.get_params().items():
             if name in ("features", "pooling", "coding", "norm"):
                 require(
-                    value is None or callable(value), f"{name} takes a method object, not {value!r}"
+                    value is None or all(map(callable, parts(value))),
+                    f"{name} takes a method object, not {value!r}",
                 )
         pictures = self._pictures(X)
         require(pictures, "there is nothing to fit to")
         loader, features, pooling = self._front(pictures)
-        pca = Pca(features.dimensions if self.pca_dim is None else self.pca_dim)
-        fitted = Sampling(self.sample_size), pca, Em(self.gmm_size)
-        coding, norm = self.coding or Fisher(), self.norm or Normalization()
+        dimensions = min(feature.dimensions for feature in parts(features))
+        pca = Pca(dimensions if self.pca_dim is None else self.pca_dim)
+        coding, norm = self.coding or Fisher(), self.norm
+        gmm: Clustering
+        if isinstance(coding, WeightCoding):  # as its config file has it
+            gmm, norm = Kmeans(self.gmm_size), norm or Normalization(per_gaussian=False)
+        else:
+            gmm, norm = Em(self.gmm_size), norm or Normalization()
+        fitted = Sampling(self.sample_size), pca, gmm
         pipeline = Pipeline(loader, features, *fitted, coding, pooling, norm)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
@@ -75,8 +87,8 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """One normalised float32 vector for each sample."""
         check_is_fitted(self)
         with one_blas_thread():
-            (vectors,) = self.vectors_.columns(self._run(), self._pictures(X), "transform")
-        return vectors
+            first, *others = self.vectors_.columns(self._run(), self._pictures(X), "transform")
+        return np.hstack([first, *others]) if others else first
 
     def _run(self) -> MemoryRun:
         return MemoryRun(Workers(effective_n_jobs(self.n_jobs)))
@@ -93,12 +105,12 @@ class ImageEncoder(_Encoder):
         self,
         *,
         max_side: int = ImageLoader.max_side,
-        features: Feature | None = None,
+        features: Features | None = None,
         pooling: Pooling | None = None,
         pca_dim: int | None = Pca.dim,
         gmm_size: int = Em.size,
         sample_size: int = Sampling.size,
-        coding: Coding | None = None,
+        coding: Coding | Fusion[Coding] | None = None,
         norm: Normalization | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = -1,
@@ -111,7 +123,7 @@ class ImageEncoder(_Encoder):
         require(not isinstance(samples, str | os.PathLike), "expected a list of images, not a path")
         return tuple(self._run().workers.map(_picture, enumerate(samples)))
 
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Feature, Pooling]:
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]:
         return (
             ImageLoader(self.max_side),
             self.features or DenseSift(),
@@ -131,7 +143,7 @@ class DescriptorEncoder(_Encoder):
         pca_dim: int | None = None,
         gmm_size: int = Em.size,
         sample_size: int = Sampling.size,
-        coding: Coding | None = None,
+        coding: Coding | Fusion[Coding] | None = None,
         norm: Normalization | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = -1,
@@ -142,7 +154,7 @@ class DescriptorEncoder(_Encoder):
     def _pictures(self, samples: Iterable[Array]) -> Images:
         return tuple(_Described(as_matrix(descriptors)) for descriptors in samples)
 
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Feature, Pooling]:
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]:
         widths = {picture.size[0] for picture in pictures}
         require(len(widths) == 1, "every sample's descriptors must have the same dimensions")
         return ImageLoader(), _AsGiven(*widths), WholeImage()

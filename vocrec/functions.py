@@ -63,7 +63,7 @@ def fisher_vector(
 ) -> FloatArray:
     """The normalised vector of some points, over the cells of `partition`. Settings: `norm.*`."""
     points, coding = as_matrix(points), Fisher(min_posterior)
-    codes, cells = coding.encoder()(gmm, points), partition or Partition.whole(len(points))
+    codes, cells = coding.encoder().encode(gmm, points), partition or Partition.whole(len(points))
     return Normalization(**settings)(coding(gmm, points, codes, cells))
 
 

@@ -14,7 +14,8 @@ from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
 from vocrec.coding.gmm import Mixture
 from vocrec.errors import InputError, require
-from vocrec.features.sift import WINDOW_BINS, DenseSift, Scale
+from vocrec.features.grid import Scale
+from vocrec.features.sift import WINDOW_BINS, DenseSift
 from vocrec.parallel import Tick, Workers
 from vocrec.pooling.partition import Partition
 
@@ -33,13 +34,13 @@ except ImportError as error:
 @dataclass(frozen=True)
 class VlfeatSift(DenseSift):
     def _describe(
-        self, grey: FloatArray, width: int, scale: Scale, positions: Array, descriptors: Array
+        self, pixels: Array, width: int, scale: Scale, positions: Array, descriptors: Array
     ) -> int:
         frames, values = dsift(
-            gaussian_filter(grey[:, :width], scale.size / self.magnification, mode="nearest"),
+            gaussian_filter(pixels[:, :width], scale.size / self.magnification, mode="nearest"),
             step=self.step,
             size=scale.size,
-            bounds=(scale.offset, scale.offset, len(grey) - 1, width - 1),
+            bounds=(scale.offset, scale.offset, len(pixels) - 1, width - 1),
             window_size=WINDOW_BINS,
             norm=True,
             fast=True,

@@ -20,7 +20,7 @@ from scripts.bench.timing import compare, each, heading, note, timed
 from vocrec import functions
 from vocrec.arrays import Array, FloatArray, IntArray
 from vocrec.coding.em import Em, em_step
-from vocrec.coding.fisher import Fisher, fisher
+from vocrec.coding.fisher import Fisher
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.statistics import cell_statistics
 from vocrec.evaluation.precision import classification_ap
@@ -80,7 +80,7 @@ def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) ->
     plain = each(lambda d: d.astype(np.float32) @ projection.basis - shift, descriptors, repeats=3)
     compare("PCA", each(projection, descriptors, repeats=3), {"NumPy": plain})
 
-    encoder = partial(Fisher().encoder(), mixture)
+    encoder = partial(Fisher().encoder().encode, mixture)
     posteriors = each(encoder, points, repeats=3)
     weights = np.ones((2 * mixture.means.shape[1], len(mixture.priors)), np.float32)
     block = np.ones((2048, len(weights)), np.float32)
@@ -101,7 +101,7 @@ def encoding(paths: Sequence[Path], projection: Projection, mixture: Mixture) ->
     compare_fisher("Fisher vector, 80 x 256", mixture, points)
     errors = []
     for x in points:
-        exact = fisher(cell_statistics(mixture, x, mixture.expect(x)[0]), mixture.priors)
+        exact = Fisher().pool(cell_statistics(mixture, x, mixture.expect(x)[0]), mixture)
         expected = vlfeat_fisher(x, mixture.means, mixture.variances, mixture.priors)
         errors.append(in_vlfeats_order(exact, mixture) - expected)
     note(f"largest difference from VLFeat, with nothing pruned: {np.abs(errors).max():.1e}")

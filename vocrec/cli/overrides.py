@@ -45,6 +45,9 @@ def for_hydra(arguments: list[str], configs: Path) -> list[str]:
             value = _quoted(os.path.expanduser(value))  # noqa: PTH111  (Path would tidy the rest)
         elif equals and key.lstrip("+") in TEXT_KEYS:
             value = _quoted(value)
+        elif key == "features" and re.fullmatch(r"\[[^][]*\]", value):
+            overrides.append("features=all")  # Hydra would merge the features' settings into one
+            key = "features.use"
         elif equals and key.isidentifier():
             _check_choice(key, value, sorted(path.stem for path in configs.glob(f"{key}/*.yaml")))
         overrides.append(key + equals + value)

@@ -1,25 +1,15 @@
 """Sparse GMM posteriors. The dense scores of a block of points never leave the cache."""
 
-from libc.math cimport INFINITY, M_LN2, log2
-from libc.stdint cimport uint16_t, uint64_t
+from libc.math cimport M_LN2, log2
+from libc.stdint cimport uint16_t
 
 from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, affine_block
+from vocrec.simd.rows cimport RUN, largest, select
 from vocrec.simd.vector cimport *
 
 import numpy as np
 
 from vocrec.simd import aligned_zeros
-
-cdef enum:
-    RUN = 4
-
-
-cdef inline float largest(const float *scores, Py_ssize_t length) noexcept nogil:
-    cdef vec best = vset(-INFINITY)
-    cdef Py_ssize_t k
-    for k from 0 <= k < length by LANES:
-        best = vmax(best, vload(scores + k))
-    return vlargest(best)
 
 
 cdef inline float exponentiate(float *scores, Py_ssize_t length, float best) noexcept nogil:
@@ -32,29 +22,6 @@ cdef inline float exponentiate(float *scores, Py_ssize_t length, float best) noe
         vstore(scores + k, power)
         total += power
     return vsum(total)
-
-
-cdef inline Py_ssize_t select(
-    const float *odds, Py_ssize_t size, float least, uint16_t *picked
-) noexcept nogil:
-    """Lists the words with odds of at least `least`, and returns how many they are."""
-    cdef Py_ssize_t start, k, at, count = 0
-    cdef uint64_t chosen, last_bit = 1ULL << 63
-    for start in range(0, size, 64):
-        chosen = 0
-        for k from 0 <= k < min(64, size - start) by LANES:
-            chosen |= vbits_at_least(vload(odds + start + k), vset(least)) << k
-        chosen &= ~0ULL >> max(0, start + 64 - size)
-        at = count
-        count += count_bits(chosen)
-        while True:  # a fixed run, of which the surplus is overwritten, spares a wrong branch
-            for k in range(RUN):
-                picked[at + k] = start + lowest_bit(chosen | last_bit)
-                chosen &= chosen - 1
-            at += RUN
-            if not chosen:
-                break
-    return count
 
 
 cdef inline void keep(

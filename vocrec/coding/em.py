@@ -1,14 +1,13 @@
 """Fits a Gaussian mixture by expectation-maximisation, from a k-means start."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from vocrec.arrays import FloatArray, as_sample, spans
-from vocrec.coding.codes import MOST_WORDS, Codes
+from vocrec.coding.codes import MOST_WORDS
 from vocrec.coding.gmm import Mixture
-from vocrec.coding.kmeans import hard_codes, kmeans
+from vocrec.coding.kmeans import hard_codes, kmeans, spread_seeds
 from vocrec.coding.statistics import CellStatistics, cell_statistics
 from vocrec.errors import require
 from vocrec.parallel import SERIAL, Tick, Workers, no_tick
@@ -43,24 +42,15 @@ class Em:
         self, points: FloatArray, *, seed: int = 0, workers: Workers = SERIAL, tick: Tick = no_tick
     ) -> Mixture:
         points = as_sample(points, self.size, f"a GMM of size {self.size:,}")
-        variances = points.var(axis=0, dtype=np.float64)
-        require(variances.any(), "a GMM cannot be fitted to descriptors that are all the same")
-        # A dimension may be constant, and then needs a floor of its own.
-        floor = self.variance_floor * np.maximum(variances, 1e-6 * variances.max())
-        start = self._start(points, floor, seed, workers)
+        floor = floor_under(points, self.variance_floor)
+        order = np.random.default_rng(seed).permutation(len(points))
+        some = points[order[: KMEANS_POINTS_PER_WORD * self.size]]
+        centres = kmeans(some, spread_seeds(some, self.size, seed), workers=workers)
+        start = cluster_mixture(points, centres, floor, workers)
         return self._refine(start, points, floor, workers, tick)
 
-    def _start(self, points: FloatArray, floor: FloatArray, seed: int, workers: Workers) -> Mixture:
-        subset = np.random.default_rng(seed).permutation(len(points))
-        subset = subset[: KMEANS_POINTS_PER_WORD * self.size]
-        centres = kmeans(points[subset], self.size, seed=seed, workers=workers)
-        return _update(
-            Mixture.at(centres),
-            lambda block: (hard_codes(block, centres), 0.0),
-            points,
-            floor,
-            workers,
-        )[0]
+    def operations(self, dimensions: int) -> float:
+        return 4 * self.size * dimensions
 
     def _refine(
         self, mixture: Mixture, points: FloatArray, floor: FloatArray, workers: Workers, tick: Tick
@@ -75,24 +65,30 @@ class Em:
         return mixture
 
 
+def floor_under(points: FloatArray, share: float) -> FloatArray:
+    """The least variance that a Gaussian may have in each dimension."""
+    variances = points.var(axis=0, dtype=np.float64)
+    require(variances.any(), "a vocabulary cannot be fitted to descriptors that are all the same")
+    # A dimension may be constant, and then needs a floor of its own.
+    return share * np.maximum(variances, 1e-6 * variances.max())
+
+
+def cluster_mixture(
+    points: FloatArray, centres: FloatArray, floor: FloatArray, workers: Workers = SERIAL
+) -> Mixture:
+    """A Gaussian for the points that are nearest to each centre."""
+    mixture = Mixture.at(centres)
+    stats = cell_statistics(mixture, points, hard_codes(points, centres, workers))
+    return _maximise(mixture, stats.counts[0], stats.first[0], stats.second[0], floor)
+
+
 def em_step(
     mixture: Mixture, points: FloatArray, floor: FloatArray, workers: Workers = SERIAL
 ) -> tuple[Mixture, float]:
     """The next mixture, and the mean log-likelihood under the given one."""
-    return _update(
-        mixture, lambda block: mixture.expect(block, MIN_POSTERIOR), points, floor, workers
-    )
 
-
-def _update(
-    mixture: Mixture,
-    expect: Callable[[FloatArray], tuple[Codes, float]],
-    points: FloatArray,
-    floor: FloatArray,
-    workers: Workers,
-) -> tuple[Mixture, float]:
     def summarise(block: slice) -> tuple[CellStatistics, float]:
-        codes, likelihood = expect(points[block])
+        codes, likelihood = mixture.expect(points[block], MIN_POSTERIOR)
         return cell_statistics(mixture, points[block], codes), likelihood
 
     counts, likelihood = np.zeros(len(mixture.priors)), 0.0
@@ -102,14 +98,20 @@ def _update(
         first += stats.first[0]
         second += stats.second[0]
         likelihood += block_likelihood
+    return _maximise(mixture, counts, first, second, floor), likelihood / len(points)
 
+
+def _maximise(
+    mixture: Mixture, counts: FloatArray, first: FloatArray, second: FloatArray, floor: FloatArray
+) -> Mixture:
+    counts = counts.astype(np.float64)
     mass = np.maximum(counts, 1e-12)[:, None]
     shift = first / mass
     means = mixture.means + shift * np.sqrt(mixture.variances)
     variances = np.maximum(mixture.variances * (1 + second / mass - shift**2), floor)
     _revive(counts, means, variances)
     parameters = (counts / counts.sum(), means, variances)
-    return Mixture(*(values.astype(np.float32) for values in parameters)), likelihood / len(points)
+    return Mixture(*(values.astype(np.float32) for values in parameters))
 
 
 def _revive(counts: FloatArray, means: FloatArray, variances: FloatArray) -> None:

@@ -12,21 +12,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, as_matrix, spans
+from vocrec.arrays import Array, FloatArray, as_matrix
 from vocrec.coding.codes import MOST_WORDS, Codes
 from vocrec.errors import require
-from vocrec.simd import load_kernel, pack_affine
+from vocrec.simd import load_kernel, pack_affine, padded_rows
 
 if TYPE_CHECKING:
     from vocrec.coding import _gmm
 else:
     _gmm = load_kernel("vocrec.coding._gmm")
 
-#: Room for the pairs of the points that go to the kernel together.
-SCRATCH_PAIRS = 2**19
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mixture:
     priors: FloatArray  # (words,)
     means: FloatArray  # (words, dimensions)
@@ -49,6 +46,10 @@ class Mixture:
     def at(cls, means: FloatArray) -> "Mixture":
         """Equal Gaussians of unit variance, whose statistics are plain sums of residuals."""
         return cls(np.full(len(means), 1 / len(means), np.float32), means, np.ones_like(means))
+
+    @cached_property
+    def padded_means(self) -> FloatArray:
+        return padded_rows(self.means)
 
     @cached_property
     def _centre(self) -> FloatArray:
@@ -75,29 +76,19 @@ class Mixture:
         room = len(self.priors)  # for one point's pairs
         if min_posterior * room > 1:
             room = int(1 / min_posterior) + 1
-        block_size = max(1, min(SCRATCH_PAIRS // room, len(points)))
-        counts = np.empty(len(points), np.uint16)
-        words = np.empty(block_size * room, np.uint16)
-        weights = np.empty(block_size * room, np.float32)
+        likelihood = 0.0
 
-        kept_words, kept_weights, likelihood = [words[:0]], [weights[:0]], 0.0
-        for block in spans(len(points), block_size):
+        def write(block: Array, *out: Array) -> int:
+            nonlocal likelihood
             pairs, block_likelihood = _gmm.posteriors(
-                points[block],
-                self._centre,
-                self._panels,
-                len(self.priors),
-                min_posterior,
-                room,
-                counts[block],
-                words,
-                weights,
+                block, self._centre, self._panels, len(self.priors), min_posterior, room, *out
             )
-            kept_words.append(words[:pairs].copy())
-            kept_weights.append(weights[:pairs].copy())
             likelihood += block_likelihood
+            return pairs
+
+        codes = Codes.written(points, room, write)
         require(math.isfinite(likelihood), "the points or the mixture hold NaN or infinity")
-        return Codes(counts, np.concatenate(kept_words), np.concatenate(kept_weights)), likelihood
+        return codes, likelihood
 
 
 @dataclass(frozen=True)
@@ -109,9 +100,12 @@ class Posteriors:
     def __post_init__(self) -> None:
         require(0 <= self.min_posterior <= 1, "min_posterior must be from 0 to 1")
 
-    def __call__(self, mixture: Mixture, points: FloatArray) -> Codes:
+    def encode(self, mixture: Mixture, points: FloatArray) -> Codes:
         return mixture.expect(points, self.min_posterior)[0]
 
     def usual_pairs(self, words: int) -> float:
         # A fit to SIFT on photographs: 3 pairs above 0.01, and 10 above 0.0001.
         return min(words, 1.1 * max(self.min_posterior, 1e-30) ** -0.24)
+
+    def operations(self, words: int, dimensions: int) -> float:
+        return 4 * words * dimensions

@@ -1,20 +1,40 @@
-"""What the stages ask of a coding."""
+"""What the stages ask of a vocabulary and of a coding."""
 
+from collections.abc import Hashable
 from typing import Protocol
 
 from vocrec.arrays import FloatArray
 from vocrec.coding.codes import Codes
 from vocrec.coding.gmm import Mixture
+from vocrec.parallel import Tick, Workers
 from vocrec.pooling.partition import Partition
 
 
-class Encoder(Protocol):
+class Clustering(Protocol):
+    """A frozen dataclass of settings that fits a vocabulary."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def iterations(self) -> int: ...
+
+    def fit(self, points: FloatArray, *, seed: int, workers: Workers, tick: Tick) -> Mixture: ...
+
+    def operations(self, dimensions: int) -> float:
+        """Of arithmetic, for one point in one iteration, for forecasts."""
+
+
+class Encoder(Hashable, Protocol):
     """A frozen dataclass of settings that codes points."""
 
-    def __call__(self, mixture: Mixture, points: FloatArray) -> Codes: ...
+    def encode(self, mixture: Mixture, points: FloatArray) -> Codes: ...
 
     def usual_pairs(self, words: int) -> float:
         """How many pairs a point is likely to get, for forecasts."""
+
+    def operations(self, words: int, dimensions: int) -> float:
+        """Of arithmetic, for one point, likewise."""
 
 
 class Coding(Protocol):

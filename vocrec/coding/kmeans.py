@@ -1,59 +1,74 @@
-"""k-means: greedy k-means++ seeds, then Lloyd's iterations."""
+"""k-means by Lloyd's iterations, and the search among words that they make fast."""
 
-from functools import partial
+from functools import lru_cache
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray, as_sample, spans
+from vocrec.arrays import FloatArray, spans
 from vocrec.coding.codes import Codes
 from vocrec.coding.gmm import Mixture
+from vocrec.coding.search import WordSearch
 from vocrec.coding.statistics import cell_statistics
-from vocrec.parallel import SERIAL, Workers
+from vocrec.parallel import SERIAL, Tick, Workers, no_tick
 
-BLOCK = 4096
+BLOCK = 12_288
 SEEDING_POINTS_PER_WORD = 16
 SEEDING_TRIALS = 4
-
-
-def nearest(points: FloatArray, centres: FloatArray) -> IntArray:
-    """The index of each point's nearest centre."""
-    origin = centres.mean(axis=0)  # far from it, float32 would lose the differences
-    centres = centres - origin
-    closeness = (points - origin) @ centres.T
-    closeness -= (centres**2).sum(axis=1) / 2
-    return closeness.argmax(axis=1)
-
-
-def hard_codes(points: FloatArray, centres: FloatArray) -> Codes:
-    """Each point's nearest centre, with weight 1."""
-    ones = np.ones(len(points), np.uint16)
-    return Codes(ones, nearest(points, centres).astype(np.uint16), ones.astype(np.float32))
+#: Up to this many words, comparing a point with all of them is as fast as choosing some.
+FEW_WORDS = 512
+WORDS_PER_GROUP = 32
+#: Lloyd's iterations probe this many groups, which finds about 98% of the nearest centres.
+PROBES = 12
 
 
 def kmeans(
-    points: FloatArray, size: int, *, iterations: int = 10, seed: int = 0, workers: Workers = SERIAL
+    points: FloatArray,
+    centres: FloatArray,
+    *,
+    iterations: int = 10,
+    workers: Workers = SERIAL,
+    tick: Tick = no_tick,
 ) -> FloatArray:
-    """(size, dimensions) centres. One that attracts no point stays where it is."""
-    points = as_sample(points, size, f"k-means with {size:,} words")
-    centres = _seeds(points, size, np.random.default_rng(seed))
-    blocks = [points[block] for block in spans(len(points), BLOCK)]
+    """The centres, improved. One that attracts no point stays where it is."""
     for _ in range(iterations):
-        counts, residuals = np.zeros(size), np.zeros(centres.shape)
-        for block_counts, block_residuals in workers.map(partial(_residuals, centres), blocks):
-            counts += block_counts
-            residuals += block_residuals
-        centres = (centres + residuals / np.maximum(counts, 1)[:, None]).astype(np.float32)
+        stats = cell_statistics(Mixture.at(centres), points, hard_codes(points, centres, workers))
+        centres = centres + stats.first[0] / np.maximum(stats.counts[0], 1)[:, None]
+        tick()
     return centres
 
 
-def _residuals(centres: FloatArray, points: FloatArray) -> tuple[FloatArray, FloatArray]:
-    stats = cell_statistics(Mixture.at(centres), points, hard_codes(points, centres))
-    return stats.counts[0], stats.first[0]
+def hard_codes(points: FloatArray, centres: FloatArray, workers: Workers = SERIAL) -> Codes:
+    """Each point's nearest centre, with weight 1."""
+    search = word_search(centres)
+    found = workers.map(lambda block: search(points[block], 1, PROBES), spans(len(points), BLOCK))
+    return Codes.of(np.concatenate(list(found)))
 
 
-# Naming np.random outside quotes would import it, which predict has no need to wait for.
-def _seeds(points: FloatArray, size: int, rng: "np.random.Generator") -> FloatArray:
-    """Draws a few candidates by squared distance, and takes the one that lowers the error most."""
+def word_search(words: FloatArray) -> WordSearch:
+    """With the words grouped by k-means of their own, if they are many."""
+    if len(words) <= FEW_WORDS:
+        return WordSearch(words)
+    centres = kmeans(words, words[::WORDS_PER_GROUP], iterations=6)
+    return WordSearch(words, hard_codes(words, centres).words)
+
+
+def search_operations(words: int, dimensions: int, probes: int | None) -> float:
+    """For one point. The groups that points go to are about twice the usual size."""
+    is_whole = not probes or words <= FEW_WORDS
+    return (
+        2 * dimensions * (words if is_whole else min(words, 2.5 * WORDS_PER_GROUP * (probes or 0)))
+    )
+
+
+@lru_cache(maxsize=8)
+def search_among(mixture: Mixture) -> WordSearch:
+    """Of a vocabulary's means. It is built once, and serves every image."""
+    return word_search(mixture.means)
+
+
+def spread_seeds(points: FloatArray, size: int, seed: int) -> FloatArray:
+    """Greedy k-means++: of a few points drawn by squared distance, the one that helps most."""
+    rng = np.random.default_rng(seed)
     pool_size = min(len(points), SEEDING_POINTS_PER_WORD * size)
     pool = points[rng.choice(len(points), pool_size, replace=False)]
     centred = pool - pool.mean(axis=0)

@@ -28,6 +28,11 @@ class CellStatistics:
     first: FloatArray  # (cells, words, dimensions): Σγz
     second: FloatArray  # (cells, words, dimensions): Σγ(z² − 1)
 
+    @property
+    def points(self) -> FloatArray:
+        """(cells, 1): how many each has, or 1 for an empty one, whose sums are all 0."""
+        return np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+
 
 def cell_statistics(
     mixture: Mixture, points: FloatArray, codes: Codes, partition: Partition | None = None
@@ -42,8 +47,7 @@ def cell_statistics(
         and codes.words.max(initial=0) < words,
         "the codes and the partition must be those of these points and this mixture",
     )
-    means = aligned_zeros(words, padded(dimensions))
-    means[:, :dimensions] = mixture.means
+    means = mixture.padded_means
     cells, atoms = partition.cells.shape
     counts = np.zeros((atoms, words))
     sums = aligned_zeros(atoms, words, 2, padded(dimensions))

@@ -106,6 +106,27 @@ class ImageInMemory(Picture):
         return loader.convert(self.image, mode)
 
 
+@dataclass(frozen=True)
+class Mirrored(Picture):
+    """Left and right exchanged."""
+
+    original: Picture
+
+    def __str__(self) -> str:
+        return str(self.original)
+
+    @property
+    def digest(self) -> str:
+        return _hash(f"{self.original.digest} mirrored".encode())
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.original.size
+
+    def pixels(self, loader: ImageLoader, mode: str) -> Array:
+        return np.ascontiguousarray(self.original.pixels(loader, mode)[:, ::-1])
+
+
 def _from_array(array: Array) -> Image.Image:
     if array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)) or not array.size:
         raise BadImageError(f"expected (height, width) or (height, width, 3), not {array.shape}")

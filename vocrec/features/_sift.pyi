@@ -10,10 +10,9 @@ def describe(
     step: int,
     pitch: int,
     offset: int,
-    columns: int,
-    rows: int,
     min_mass: float,
     root: bool,
+    kept: ByteArray,
     positions: FloatArray,
     descriptors: ByteArray,
 ) -> int: ...

@@ -14,6 +14,8 @@ cimport cython
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, uint8_t
 
+from vocrec.features.gradients cimport orientation
+from vocrec.simd.rows cimport weighted_sum
 from vocrec.simd.vector cimport *
 
 import numpy as np
@@ -23,7 +25,6 @@ from vocrec.simd import aligned_zeros, padded
 cdef enum:
     VECTORS = 128 // LANES  # in a descriptor
     MOST_TAPS = 8 * 128 + 1  # of the widest Gaussian that DenseSift allows
-    UNROLL = 4
     BATCH = 16  # descriptors that are normalised together
     SLACK = 64  # floats past a buffer's end that whole vectors may touch
 
@@ -34,46 +35,6 @@ ONE_HOT[:] = np.eye(8)[np.arange(10) % 8].ravel()
 
 cdef inline Py_ssize_t clamp(Py_ssize_t i, Py_ssize_t length) noexcept nogil:
     return min(max(i, 0), length - 1)
-
-
-cdef inline void weighted_vectors(
-    const float **rows, const float *weights, Py_ssize_t taps, Py_ssize_t at, int count, float *out
-) noexcept nogil:
-    cdef vec sums[UNROLL]
-    cdef Py_ssize_t t
-    cdef int v
-    for v in range(count):
-        sums[v] = vset(0)
-    for t in range(taps):
-        for v in range(count):
-            sums[v] += vset(weights[t]) * vload(rows[t] + at + v * LANES)
-    for v in range(count):
-        vstore(out + at + v * LANES, sums[v])
-
-
-cdef void weighted_sum(
-    const float **rows, const float *weights, Py_ssize_t taps, Py_ssize_t length, float *out
-) noexcept nogil:
-    """out = Σ weights[t]·rows[t], in whole vectors. Every filter here is one of these."""
-    cdef Py_ssize_t at = 0
-    while at + UNROLL * LANES <= length:
-        weighted_vectors(rows, weights, taps, at, UNROLL, out)
-        at += UNROLL * LANES
-    while at < length:
-        weighted_vectors(rows, weights, taps, at, 1, out)
-        at += LANES
-
-
-cdef inline vec orientation(vec dx, vec dy) noexcept nogil:
-    """atan2(dy, dx) in eighths of a turn, from 0 to 8, within 2e-4."""
-    cdef vec x = vabs(dx), y = vabs(dy), zero = vset(0)
-    cdef vec t = vmin(x, y) / vmax(vmax(x, y), vset(1e-30))
-    cdef vec tt = t * t
-    cdef vec angle = t * (vset(1.272239) + tt * (
-        vset(-0.408931) + tt * (vset(0.186230) + tt * vset(-0.049639))))
-    angle = vif_less(x, y, vset(2) - angle, angle)
-    angle = vif_less(dx, zero, vset(4) - angle, angle)
-    return vif_less(dy, zero, vset(8) - angle, angle)
 
 
 cdef inline void share_between_nodes(
@@ -112,7 +73,9 @@ cdef inline float total(const float *descriptor, bint squared) noexcept nogil:
     return vsum(folded[0])
 
 
-cdef void normalise(float *batch, Py_ssize_t count, bint root, uint8_t *out) noexcept nogil:
+cdef void normalise(
+    float *batch, Py_ssize_t count, bint root, uint8_t *out, Py_ssize_t stride
+) noexcept nogil:
     """Each step is a long chain of latencies, so a loop for each lets descriptors overlap."""
     cdef float factor[BATCH]
     cdef float tiny = 1e-30
@@ -131,9 +94,9 @@ cdef void normalise(float *batch, Py_ssize_t count, bint root, uint8_t *out) noe
             factor[i] = 512 / sqrtf(total(batch + 128 * i, True) + tiny)
     for i in range(count):
         for v in range(VECTORS):
-            at = 128 * i + v * LANES
-            scaled = vload(batch + at) * vset(factor[i])
-            vstore_bytes(out + at, vmin((vsqrt(scaled) if root else scaled) + vset(0.5), vset(255)))
+            scaled = vload(batch + 128 * i + v * LANES) * vset(factor[i])
+            scaled = vmin((vsqrt(scaled) if root else scaled) + vset(0.5), vset(255))
+            vstore_bytes(out + stride * i + v * LANES, scaled)
 
 
 def triangle(int half_width):
@@ -253,11 +216,12 @@ def describe(
     grey, width, gaussian,  # in; the rows of `grey` are padded to whole vectors
     const float[::1] window,  # in
     *,
-    int size, Py_ssize_t step, int pitch, Py_ssize_t offset, Py_ssize_t columns, Py_ssize_t rows,
-    float min_mass, bint root,
+    int size, Py_ssize_t step, int pitch, Py_ssize_t offset, float min_mass, bint root,
+    uint8_t[:, ::1] kept,  # in and out: (rows, columns)
     float[:, ::1] positions,  # out
-    uint8_t[:, ::1] descriptors,  # out
+    uint8_t[:, :] descriptors,  # out; it may be some columns of a wider matrix
 ):
+    cdef Py_ssize_t rows = kept.shape[0], columns = kept.shape[1]
     cdef Py_ssize_t stride = step // pitch, reach = size // pitch
     cdef Cells cells = Cells(
         grey, width, gaussian, size, pitch, offset, (columns - 1) * stride + 3 * reach + 1
@@ -279,11 +243,13 @@ def describe(
                     at = v * LANES
                     cell = bands[at // 32] + 8 * (column * stride + at // 8 % 4 * reach) + at % 8
                     vstore(raw + at, vload_octets(cell, cell + 8 * reach) * vload(&window[at]))
-                if total(raw, False) >= min_mass:
+                if kept[row, column] or total(raw, False) >= min_mass:
+                    kept[row, column] = True
                     positions[count, 0] = centre + column * step
                     positions[count, 1] = centre + row * step
                     count += 1
                 if count - finished == BATCH or count > finished and column == columns - 1:
-                    normalise(&batch[0], count - finished, root, &descriptors[finished, 0])
+                    normalise(&batch[0], count - finished, root, &descriptors[finished, 0],
+                              descriptors.strides[0])
                     finished = count
     return count

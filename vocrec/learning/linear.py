@@ -7,6 +7,7 @@ import numpy as np
 
 from vocrec.arrays import FloatArray
 from vocrec.errors import require
+from vocrec.parallel import SERIAL, Workers
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class LinearModel:
         single = coefficients.astype(np.float32)
         return cls(np.hstack([single @ block for block in blocks]), coefficients.sum(axis=1))
 
-    def scores(self, blocks: Iterable[FloatArray]) -> FloatArray:
-        """(samples, classes)"""
+    def scores(self, blocks: Iterable[FloatArray], workers: Workers = SERIAL) -> FloatArray:
+        """(samples, classes). Reading the blocks takes longer, so `workers` are not needed."""
         scores, start = self.biases, 0
         for block in blocks:
             scores = scores + block @ self.weights[:, start : start + block.shape[1]].T

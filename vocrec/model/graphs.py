@@ -6,10 +6,10 @@ from functools import cache
 from typing import Any, TypeVar
 
 from vocrec.store.keys import fingerprint
-from vocrec.store.nodes import Fit, Given, ImageNode, Images, Node, Run, SetNode
+from vocrec.store.nodes import Fit, Given, ImageNode, Images, Node, Run, SetNode, Wired, wired
 from vocrec.store.shards import flatten
 
-Root = TypeVar("Root", bound=Node[Any])
+Root = TypeVar("Root", bound=Wired)
 
 
 def detached(root: Root, run: Run) -> Root:
@@ -29,9 +29,10 @@ def applied(root: Root, images: Images) -> Root:
     return _rewritten(root, images, lambda node: None if isinstance(node, SetNode) else node)
 
 
-def in_order(root: Node[Any]) -> list[Node[Any]]:
+def in_order(root: Wired) -> list[Node[Any]]:
     """Every node once, each after its inputs."""
-    return list(dict.fromkeys([*(n for each in root.inputs for n in in_order(each)), root]))
+    earlier = [node for each in root.inputs for node in in_order(each)]
+    return list(dict.fromkeys([*earlier, root] if isinstance(root, Node) else earlier))
 
 
 def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
@@ -42,11 +43,14 @@ def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
 
 def _rewritten(root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]) -> Root:
     @cache  # a node that was shared stays shared
-    def rewrite(node: Node[Any]) -> Any:
-        if swapped := swap(node):
+    def rewrite(part: Wired) -> Any:
+        if isinstance(part, Node) and (swapped := swap(part)):
             return swapped
-        values = {field.name: getattr(node, field.name) for field in fields(node)}
-        changes = {name: rewrite(each) for name, each in values.items() if isinstance(each, Node)}
-        return replace(node, **changes, **({"images": images} if isinstance(node, SetNode) else {}))
+        changes: dict[str, Any] = {"images": images} if isinstance(part, SetNode) else {}
+        for field in fields(part):
+            value = getattr(part, field.name)
+            if held := tuple(map(rewrite, wired(value))):
+                changes[field.name] = held if isinstance(value, tuple) else held[0]
+        return replace(part, **changes)
 
     return rewrite(root)

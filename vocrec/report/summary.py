@@ -54,6 +54,13 @@ class Summary:
         )
         return summary.noting(note for trial in trials for note in trial.notes)
 
+    @property
+    def seconds_per_image(self) -> float | None:
+        """The mean over the trials, if they were timed."""
+        each = [self.details, *self.details.get("trials", [])]
+        times = [details["seconds_per_image"] for details in each if "seconds_per_image" in details]
+        return sum(times) / len(times) if times else None
+
     def as_json(self) -> dict[str, Any]:
         content: dict[str, Any] = {"format": FORMAT}
         if self.metrics:
@@ -71,6 +78,8 @@ class Summary:
             lines += [self._heading(), self._table()]
         if self.confusion:
             lines += ["", confusion_text(self.confusion), ""]
+        if seconds := self.seconds_per_image:
+            lines.append(f"time: {1e3 * seconds:.1f} ms an image")
         lines += [f"note: {printable(note)}" for note in self.notes]
         for details in (*self.details.get("trials", []), self.details):
             lines += [

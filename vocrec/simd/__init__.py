@@ -45,6 +45,13 @@ def aligned_zeros(*shape: int) -> FloatArray:
     return array
 
 
+def padded_rows(matrix: FloatArray) -> FloatArray:
+    """A copy with zeros after each row, up to whole vectors."""
+    rows = aligned_zeros(len(matrix), padded(matrix.shape[1]))
+    rows[:, : matrix.shape[1]] = matrix
+    return rows
+
+
 def pack_affine(weights: FloatArray, bias: FloatArray, *, spare: float = 0.0) -> FloatArray:
     """The panels that `affine.pxd` multiplies by. Columns added as padding yield `spare`."""
     inputs, outputs = weights.shape

@@ -13,10 +13,10 @@ cdef enum:
 
 
 cdef inline void affine_tile(
-    const float *x, Py_ssize_t inputs, const float *panels, Py_ssize_t column, int width,
+    const float **x, Py_ssize_t inputs, const float *panels, Py_ssize_t column, int width,
     float *out, Py_ssize_t outputs,
 ) noexcept nogil:
-    """TILE_ROWS rows by `width` vectors, summed in registers."""
+    """TILE_ROWS rows by `width` vectors, summed in registers. Call it with a constant width."""
     cdef vec sums[TILE_ROWS][TILE_WIDTH]
     cdef const float *weights[TILE_WIDTH]
     cdef vec value
@@ -29,29 +29,30 @@ cdef inline void affine_tile(
             sums[r][c] = vload(weights[c])
     for k in range(inputs):
         for r in range(TILE_ROWS):
-            value = vset(x[r * inputs + k])
+            value = vset(x[r][k])
             for c in range(width):
                 sums[r][c] = vfma(value, vload(weights[c] + (k + 1) * PANEL), sums[r][c])
     for r in range(TILE_ROWS):
         for c in range(width):
-            vstore(out + r * outputs + column + c * LANES, sums[r][c])
+            vstore(out + r * outputs + c * LANES, sums[r][c])
 
 
 cdef inline void affine_block(
     const float *x, Py_ssize_t inputs, const float *panels, float *out, Py_ssize_t outputs,
 ) noexcept nogil:
     """x (BLOCK_ROWS, inputs) in, out (BLOCK_ROWS, outputs) out; PANEL divides `outputs`."""
-    cdef Py_ssize_t tile, row, column = 0
+    cdef const float *rows[TILE_ROWS]
+    cdef float *corner
+    cdef Py_ssize_t tile, r, column = 0
     cdef bint wide
     while column < outputs:
         wide = column + TILE_WIDTH * LANES <= outputs
         for tile in range(BLOCK_ROWS // TILE_ROWS):
-            row = tile * TILE_ROWS
-            # Two calls, so that each is compiled for a constant width.
+            for r in range(TILE_ROWS):
+                rows[r] = x + (tile * TILE_ROWS + r) * inputs
+            corner = out + tile * TILE_ROWS * outputs + column
             if wide:
-                affine_tile(x + row * inputs, inputs, panels, column, TILE_WIDTH,
-                            out + row * outputs, outputs)
+                affine_tile(rows, inputs, panels, column, TILE_WIDTH, corner, outputs)
             else:
-                affine_tile(x + row * inputs, inputs, panels, column, 1,
-                            out + row * outputs, outputs)
+                affine_tile(rows, inputs, panels, column, 1, corner, outputs)
         column += TILE_WIDTH * LANES if wide else LANES

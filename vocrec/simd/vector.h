@@ -47,6 +47,7 @@ PRIMITIVE vec vmin(vec a, vec b) { return NATIVE(min, min)(a, b); }
 PRIMITIVE vec vmax(vec a, vec b) { return NATIVE(max, max)(a, b); }
 PRIMITIVE vec vsqrt(vec v) { return NATIVE(sqrt, sqrt)(v); }
 PRIMITIVE vec vabs(vec v) { return (vec)((ivec)v & 0x7fffffff); }
+PRIMITIVE vec vsign(vec v) { return (vec)(((ivec)v & INT32_MIN) | (ivec)vset(1)); } /* never 0 */
 
 /* a * b + c */
 PRIMITIVE vec vfma(vec a, vec b, vec c) {

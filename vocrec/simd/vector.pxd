@@ -20,6 +20,7 @@ cdef extern from "vector.h" nogil:
     vec vmax(vec a, vec b)
     vec vsqrt(vec v)
     vec vabs(vec v)
+    vec vsign(vec v)
     vec vexp2(vec v)
     vec vfma(vec a, vec b, vec c)
     vec vif_less(vec a, vec b, vec yes, vec no)

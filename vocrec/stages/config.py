@@ -15,8 +15,8 @@ from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.stages.options import Options
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
-from vocrec.stages.sections import as_section, method, refuse_unknown, settings
-from vocrec.stages.train import Linear
+from vocrec.stages.sections import as_section, method, refuse_unknown, refuse_unused_parts, settings
+from vocrec.stages.train import Learner
 from vocrec.units import parse_bytes
 
 
@@ -35,7 +35,7 @@ class Cache:
 class Config:
     dataset: Source
     pipeline: Pipeline  # the classifier's
-    classifier: Linear
+    classifier: Learner
     svm: Svm
     budget: float
     workers: Workers
@@ -77,6 +77,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
     )
+    for key in ("features", "coding"):
+        refuse_unused_parts(key, values[key], given)
     options.check_for(command, [config.dataset.root])
     if options.results:
         _refuse_methods(config, given)
@@ -105,9 +107,15 @@ def _pipeline(values: Mapping[str, Any], key: str, own: object) -> Pipeline:
     """The top-level pipeline, changed by what its owner sets under `key`."""
     changes = dict(as_section(key, own))
     refuse_unknown(f"{key}.", changes, PIPELINE_KEYS)
-    merged = OmegaConf.merge({name: values[name] for name in PIPELINE_KEYS}, changes)
-    sections: Any = OmegaConf.to_container(merged)
-    return Pipeline(**{name: method(name, sections[name]) for name in PIPELINE_KEYS})
+    # A section that names its class is whole: the other class's settings would not fit it.
+    whole = [
+        name for name, each in changes.items() if isinstance(each, dict) and "_target_" in each
+    ]
+    kept = {name: values[name] for name in PIPELINE_KEYS if name not in whole}
+    sections: Any = OmegaConf.to_container(OmegaConf.merge(kept, changes))
+    if sections["compression"] is None:
+        del sections["compression"]
+    return Pipeline(**{name: method(name, section) for name, section in sections.items()})
 
 
 def _refuse_methods(config: Config, given: Collection[str]) -> None:
@@ -124,7 +132,7 @@ def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collecti
     model = load(path)
     touched = {key.removeprefix("classifier.pipeline.").partition(".")[0] for key in given}
     for key in fixed:
-        ours, its = config.methods[key], model.settings[key]
+        ours, its = config.methods[key], model.settings.get(key)
         require(
             ours == its or not touched & {key, "experiment", "backend"},
             f"{path} decides {key}: it has {its}, and not {ours}. Leave those settings out.",

@@ -47,9 +47,10 @@ class Encoded(ImageNode[Codes]):
     value_type = Codes
 
     def compute(self, image: Picture, get: Lookup) -> Codes:
-        return self.encoder(get(self.vocabulary).mixture, get(self.projected))
+        return self.encoder.encode(get(self.vocabulary).mixture, get(self.projected))
 
     def cost(self, image: Picture) -> Cost:
         points, words = self.projected.descriptors.most_points(image), self.words
         size = points * (2 + 6 * self.encoder.usual_pairs(words))
-        return Cost(size, 2 * size, 4 * points * words * self.projected.dimensions / FLOPS)
+        operations = points * self.encoder.operations(words, self.projected.dimensions)
+        return Cost(size, 2 * size, operations / FLOPS)

@@ -50,10 +50,7 @@ class Sample(ImageNode[Array]):
     value_type = np.ndarray
 
     def compute(self, image: Picture, get: Lookup) -> Array:
-        descriptors = get(self.descriptors).descriptors
-        rng = np.random.default_rng([self.seed, int(image.digest, 16)])
-        count = min(self.per_image, len(descriptors))
-        return descriptors[rng.choice(len(descriptors), count, replace=False)]
+        return draw_rows(get(self.descriptors).descriptors, self.per_image, image, self.seed)
 
     def most_points(self, image: Picture) -> int:
         return min(self.per_image, self.descriptors.most_points(image))
@@ -74,6 +71,17 @@ class Sampling:
 
     def choose(self, images: Images, seed: int) -> tuple[Images, int]:
         """The images to draw from, and how many descriptors from each."""
-        order = np.random.default_rng(seed).permutation(len(images))
-        chosen = sorted(order[: math.ceil(self.size / LEAST_PER_IMAGE)])
-        return tuple(images[i] for i in chosen), math.ceil(self.size / len(chosen))
+        chosen = draw_images(images, math.ceil(self.size / LEAST_PER_IMAGE), seed)
+        return chosen, math.ceil(self.size / len(chosen))
+
+
+def draw_images(images: Images, most: int, seed: int) -> Images:
+    return tuple(
+        images[i] for i in sorted(np.random.default_rng(seed).permutation(len(images))[:most])
+    )
+
+
+def draw_rows(rows: Array, most: int, image: Picture, seed: int) -> Array:
+    """The same ones for an image, whatever others there are."""
+    rng = np.random.default_rng([seed, int(image.digest, 16)])
+    return rows[rng.choice(len(rows), min(most, len(rows)), replace=False)]

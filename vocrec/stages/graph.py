@@ -1,22 +1,30 @@
 """Builds one trial's nodes from the config. Files are read only for the splits that are used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from vocrec.datasets.examples import Split
 from vocrec.datasets.names import class_key
+from vocrec.datasets.pictures import Mirrored
 from vocrec.datasets.trials import Trial
 from vocrec.errors import require, some
 from vocrec.evaluation.accuracy import is_exclusive
 from vocrec.model.graphs import applied, in_order
 from vocrec.stages.config import Config
-from vocrec.stages.pool import Pooled
+from vocrec.stages.encode import Encoded
+from vocrec.stages.extract import Descriptors
+from vocrec.stages.pipeline import vocabularies
 from vocrec.stages.predict import Predictions, Scores
-from vocrec.stages.train import Calibrated, Classifier
+from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
-from vocrec.store.nodes import Images, SetNode
+from vocrec.stages.vectors import Fused
+from vocrec.store.nodes import Images, Node, SetNode
 from vocrec.store.plan import Goal
+
+Kind = TypeVar("Kind")
 
 #: These never open the test split, so choosing settings by them keeps its figure honest.
 TRAINING_ONLY = ("train-gmm", "train", "export")
@@ -36,9 +44,9 @@ class Graph:
         """What a subcommand must reach. The last is what it is named for."""
         targets: dict[str, Callable[[], list[Goal]]] = {
             "extract": self._extraction,
-            "train-gmm": lambda: [Goal(self.vectors.vocabulary)],
-            "encode": lambda: [Goal(self.vectors.codes, self._all_images)],
-            "pool": lambda: [Goal(self.vectors, self._all_images)],
+            "train-gmm": lambda: [Goal(node) for node in self._nodes(Vocabulary)],
+            "encode": lambda: self._for_all_images(self._nodes(Encoded)),
+            "pool": lambda: self._for_all_images(self.vectors.inputs),
             "train": lambda: [Goal(self.classifier)],
             "evaluate": lambda: [Goal(self.scores)],
             "export": lambda: [Goal(self.predictions.calibration)],
@@ -71,9 +79,9 @@ class Graph:
         return is_exclusive(self.classifier.labels)
 
     @cached_property
-    def vectors(self) -> Pooled:
+    def vectors(self) -> Fused:
         lender = self.config.vocabulary
-        given = lender.fitted[Vocabulary.name] if lender else None
+        given = vocabularies(lender.output) if lender else None
         return self.config.pipeline.nodes(self.train.images, self.config.options.seed, given)
 
     @cached_property
@@ -85,10 +93,12 @@ class Graph:
             f"every image of split '{train.name}' is of class '{self.classes[0]}', so there is "
             "nothing to tell apart. Check dataset.root, or add images of another class.",
         )
-        labels, seed = train.labels(self.classes), config.options.seed
-        return config.classifier.node(
-            self.vectors, train.images, labels, train.kin, config.svm, seed
-        )
+        images = self._training_images
+        # A mirror image has its original's labels, and stays in the same fold.
+        rows = np.arange(len(images)) % len(train)
+        labels, kin = train.labels(self.classes)[rows], train.kin[rows]
+        examples = Examples(images, labels, kin, config.svm, config.options.seed)
+        return config.classifier.node(self.vectors, examples)
 
     @cached_property
     def scores(self) -> SetNode[Any]:
@@ -105,18 +115,24 @@ class Graph:
     @cached_property
     def predictions(self) -> Predictions:
         """What is exported. It has no images until someone brings them."""
-        return Predictions((), self._scores_of(()), Calibrated(self.train.images, self.classifier))
+        return Predictions(
+            (), self._scores_of(()), Calibrated(self._training_images, self.classifier)
+        )
 
     def _scores_of(self, images: Images) -> Scores:
-        return Scores(images, self.classifier, self.vectors, len(self.classes))
+        return Scores(images, self.classifier, self.classifier.vectors, len(self.classes))
 
     def _extraction(self) -> list[Goal]:
-        goals = [Goal(self.vectors.descriptors, self._all_images)]
-        vocabulary = self.vectors.vocabulary
-        if isinstance(vocabulary, Vocabulary):
-            goals.append(Goal(vocabulary.sample, vocabulary.images))
-        return goals
+        samples = [Goal(node.sample, node.images) for node in self._nodes(Vocabulary)]
+        return [*self._for_all_images(self._nodes(Descriptors)), *samples]
+
+    def _nodes(self, kind: type[Kind]) -> list[Kind]:
+        return [node for node in in_order(self.vectors) if isinstance(node, kind)]
+
+    def _for_all_images(self, nodes: Iterable[Node[Any]]) -> list[Goal]:
+        return [Goal(node, self._training_images + self.test.images) for node in nodes]
 
     @property
-    def _all_images(self) -> Images:
-        return self.train.images + self.test.images
+    def _training_images(self) -> Images:
+        images: Images = self.train.images
+        return images + tuple(map(Mirrored, images)) if self.config.options.flip else images

@@ -19,6 +19,8 @@ class Options:
     model: str | None = None
     refit: str = "train"
     vocabulary: str | None = None
+    flip: bool = False
+    timed: int = 0
     seed: int = 0
     threads: int | None = None
     workdir: str = "runs"
@@ -28,6 +30,7 @@ class Options:
     def __post_init__(self) -> None:
         require(self.task in TASKS, f"task must be {' or '.join(TASKS)}, not '{self.task}'")
         require(self.refit in REFITS, f"refit must be {' or '.join(REFITS)}, not '{self.refit}'")
+        require(self.timed >= 0, "timed is a number of images, or 0 for none")
         require(self.seed >= 0, "seed must not be negative")
         require(self.threads is None or self.threads >= 1, "threads must be at least 1")
 
@@ -55,6 +58,14 @@ class Options:
         require(
             not self.vocabulary or (is_fitting and command != "train-gmm"),
             "vocabulary=FILE has no effect here. It is for a run that trains a classifier.",
+        )
+        require(
+            not self.flip or is_fitting,
+            "flip=true has no effect here. It is for a run that trains a classifier.",
+        )
+        require(
+            not self.timed or (command == "evaluate" and not self.results),
+            "timed is only for `vocrec evaluate` on images.",
         )
         if command == "export":
             require(self.model, "say where the model goes: vocrec export model=FILE.h5")

@@ -1,9 +1,12 @@
 """What each subcommand makes of its finished nodes."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
+from vocrec.datasets.pictures import Picture
 from vocrec.datasets.remarks import class_remarks
 from vocrec.errors import count
 from vocrec.model.file import save
@@ -11,8 +14,10 @@ from vocrec.model.graphs import detached
 from vocrec.model.model import Model
 from vocrec.report.summary import Summary
 from vocrec.stages.evaluate import judge_scores, save_scores
+from vocrec.stages.extract import draw_images
 from vocrec.stages.graph import Graph
 from vocrec.store.keys import digest
+from vocrec.store.nodes import ImageNode, ImageValues
 from vocrec.store.runner import Runner
 
 
@@ -21,7 +26,7 @@ def _training(graph: Graph, runner: Runner) -> Summary:
     fitted, config, train = runner.value(graph.classifier), graph.config, graph.train
     summary = Summary()
     if len(fitted.held_out):
-        scores = dict(zip(graph.classes, fitted.held_out.T, strict=True))
+        scores = dict(zip(graph.classes, fitted.held_out[: len(train)].T, strict=True))
         judged = judge_scores(scores, train, config.dataset.ap, exclusive=graph.is_exclusive)
         summary = Summary(
             f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics
@@ -51,9 +56,26 @@ def _evaluation(graph: Graph, runner: Runner) -> Summary:
         origin, summary = config.options.model, summary.adding(model=config.options.model)
     else:
         origin, summary = graph.train.name, summary.adding(**_fit_details(graph, runner))
+    if config.options.timed:
+        summary = summary.adding(seconds_per_image=_seconds_per_image(graph, runner))
     task = config.options.task
     summary = replace(summary, title=f"{task}, {origin} -> {test.name}").noting(notes)
     return summary.adding(task=task, test=test.name, test_images=len(test), results=str(folder))
+
+
+def _seconds_per_image(graph: Graph, runner: Runner) -> float:
+    """From a file to what the classifier reads, on one thread and whatever is stored."""
+    nodes = [node for node in graph.scores.inputs if isinstance(node, ImageNode)]
+    images = draw_images(graph.test.images, graph.config.options.timed, graph.config.options.seed)
+
+    def seconds(image: Picture) -> float:
+        start, lookup = time.thread_time(), ImageValues(runner, image)
+        for node in nodes:
+            lookup(node)
+        return time.thread_time() - start
+
+    seconds(images[0])  # reads the vocabularies, which happens once
+    return fmean(map(seconds, images))
 
 
 def _fit_details(graph: Graph, runner: Runner) -> dict[str, object]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from vocrec.arrays import FloatArray
 from vocrec.learning.calibration import Calibration, Predicted
-from vocrec.stages.pool import Pooled
 from vocrec.stages.train import READ_SECONDS, FittedClassifier
+from vocrec.stages.vectors import Vectors
 from vocrec.store.nodes import Cost, Node, Run, SetNode
 from vocrec.store.reading import BLOCK_BYTES
 
@@ -17,7 +17,7 @@ class Scores(SetNode[FloatArray]):
     """(images, classes). The images' labels are no input, so they cannot affect it."""
 
     classifier: Node[FittedClassifier]
-    vectors: Pooled
+    vectors: Vectors
     classes: int
 
     stage = "evaluate"
@@ -26,7 +26,7 @@ class Scores(SetNode[FloatArray]):
 
     def compute(self, run: Run) -> FloatArray:
         blocks = self.vectors.columns(run, self.images, self.stage)
-        return run.value(self.classifier).model.scores(blocks)
+        return run.value(self.classifier).model.scores(blocks, run.workers)
 
     def cost(self) -> Cost:
         count = len(self.images)

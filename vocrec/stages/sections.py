@@ -2,13 +2,14 @@
 
 import pkgutil
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, TypeVar, get_origin, get_type_hints
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from vocrec.errors import InputError, require, suggestion
+from vocrec.fusion import Fusion
 
 Settings = TypeVar("Settings")
 
@@ -32,7 +33,37 @@ def method(key: str, section: object) -> Any:
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"{key}._target_={target} cannot be imported: {error}") from error
     require(is_dataclass(kind), f"{key}._target_={target} is not a dataclass")
-    return settings(kind, key, values)
+    return _fusion(key, values) if kind is Fusion else settings(kind, key, values)
+
+
+@dataclass(frozen=True)
+class _Choice:
+    use: tuple[str, ...] = ()
+    weights: tuple[float, ...] = ()
+
+
+def _fusion(key: str, values: dict[str, Any]) -> Fusion[Any]:
+    """`use` chooses among the subsections. Any other value is there for them to interpolate."""
+    choice = settings(_Choice, key, {name: values.pop(name, []) for name in ("use", "weights")})
+    offered = {name: each for name, each in values.items() if isinstance(each, Mapping)}
+    for name in choice.use:
+        require(name in offered, f"{key}.use has no '{name}'. Choose from: {', '.join(offered)}")
+        require(choice.use.count(name) == 1, f"{key}.use names '{name}' twice")
+    shared = [name for each in offered.values() for name in each]
+    refuse_unknown(f"{key}.", values, [*offered, *shared])
+    chosen = tuple(method(f"{key}.{name}", offered[name]) for name in choice.use)
+    try:
+        return Fusion(chosen, choice.weights)
+    except InputError as error:
+        raise InputError(f"{key}.{error}") from error
+
+
+def refuse_unused_parts(key: str, section: Mapping[str, Any], given: Iterable[str]) -> None:
+    """A setting of a part that a fusion does not use would be ignored."""
+    for name in given:
+        group, part, *_ = *name.split("."), ""
+        if group == key and isinstance(section.get(part), Mapping):
+            require(part in section["use"], f"{name} has no effect: {key}.use lacks {part}.")
 
 
 def settings(kind: type[Settings], key: str, section: object) -> Settings:

@@ -1,15 +1,17 @@
 """train: one-against-all SVMs. The Gram matrix knows no labels, so it serves every class and C."""
 
 from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.learning.calibration import Calibration
 from vocrec.learning.gram import gram_matrix
+from vocrec.learning.kernels import KERNELS
 from vocrec.learning.linear import LinearModel
-from vocrec.learning.svm import Svm
-from vocrec.stages.pool import Pooled
+from vocrec.learning.svm import Solution, Svm
+from vocrec.stages.vectors import Fused, Vectors
 from vocrec.store.nodes import FLOPS, Cost, Fit, Images, Run
 from vocrec.store.reading import BLOCK_BYTES
 
@@ -19,7 +21,8 @@ READ_SECONDS = 2e-9
 
 @dataclass(frozen=True, eq=False)
 class Gram(Fit[FloatArray]):
-    vectors: Pooled
+    vectors: Vectors
+    kernel: str
 
     stage = "train"
     name = "gram"
@@ -27,7 +30,7 @@ class Gram(Fit[FloatArray]):
 
     def compute(self, run: Run) -> FloatArray:
         blocks = self.vectors.columns(run, self.images, "train: Gram matrix")
-        return gram_matrix(blocks, len(self.images), run.workers)
+        return gram_matrix(blocks, len(self.images), run.workers, KERNELS[self.kernel])
 
     def cost(self) -> Cost:
         count, values = len(self.images), len(self.images) * self.vectors.length
@@ -42,10 +45,21 @@ class FittedClassifier:
     held_out: FloatArray  # as in vocrec.learning.svm.Solution
 
 
+@dataclass(frozen=True)
+class Examples:
+    """What a classifier is trained on, and how."""
+
+    images: Images
+    labels: IntArray
+    kin: IntArray
+    svm: Svm
+    seed: int
+
+
 @dataclass(frozen=True, eq=False)
-class Classifier(Fit[FittedClassifier]):
-    vectors: Pooled
-    gram: Gram
+class Classifier(Fit[Any]):
+    vectors: Fused
+    grams: tuple[Gram, ...]  # one for each part, so that fusions share them
     labels: IntArray
     kin: IntArray
     svm: Svm
@@ -53,37 +67,53 @@ class Classifier(Fit[FittedClassifier]):
 
     stage = "train"
     name = "classifier"
-    value_type = FittedClassifier
+    value_type: ClassVar[type] = FittedClassifier
     version = 2
 
-    def compute(self, run: Run) -> FittedClassifier:
-        fits = self.labels.shape[1] * self.svm.rounds()
-        with run.progress("train: SVMs", fits, "fit") as tick:
-            solution = self.svm.fit(
-                run.value(self.gram),
-                self.labels,
-                kin=self.kin,
-                seed=self.seed,
-                workers=run.workers,
-                tick=tick,
-            )
+    @classmethod
+    def of(cls, vectors: Fused, examples: Examples, kernel: str = "dot") -> Self:
+        grams = tuple(Gram(examples.images, part, kernel) for part in vectors.parts)
+        return cls(vectors=vectors, grams=grams, **vars(examples))
+
+    def compute(self, run: Run) -> Any:
+        solution = self._solve(run, self.gram(run))
         blocks = self.vectors.columns(run, self.images, "train: weights")
         model = LinearModel.from_dual(solution.coefficients, blocks)
         return FittedClassifier(model, solution.c, solution.held_out)
+
+    def gram(self, run: Run) -> FloatArray:
+        first, *others = zip(map(run.value, self.grams), self.vectors.shares, strict=True)
+        return (
+            sum((gram * share for gram, share in others), first[0] * first[1])
+            if others
+            else first[0]
+        )
+
+    def _solve(self, run: Run, gram: FloatArray) -> Solution:
+        with run.progress("train: SVMs", self.labels.shape[1] * self.svm.rounds(), "fit") as tick:
+            return self.svm.fit(
+                gram, self.labels, kin=self.kin, seed=self.seed, workers=run.workers, tick=tick
+            )
 
     def held_out(self, run: Run) -> FloatArray:
         """Out-of-fold scores. A fit with a given C had no need to make them."""
         if len(scores := run.value(self).held_out):
             return scores
         with run.progress("train: folds", self.labels.shape[1] * self.svm.folds, "fit") as tick:
-            gram, labels = run.value(self.gram), self.labels
+            gram, labels = self.gram(run), self.labels
             return self.svm.cross_validate(gram, labels, self.kin, self.seed, run.workers, tick)[1]
 
     def cost(self) -> Cost:
         (count, classes), length = self.labels.shape, self.vectors.length
         seconds = 1e-8 * count**2 * classes * self.svm.rounds() + READ_SECONDS * count * length
         size = 4 * classes * length
-        return Cost(size, 5 * count**2 + 2 * size + BLOCK_BYTES, seconds)
+        return Cost(
+            size,
+            (1 + 4 * len(self.grams) + 8 * (len(self.grams) > 1)) * count**2
+            + 2 * size
+            + BLOCK_BYTES,
+            seconds,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +132,13 @@ class Calibrated(Fit[Calibration]):
         return Cost(16 * labels.shape[1], 48 * labels.size, 1e-6 * labels.size)
 
 
+class Learner(Protocol):
+    """A frozen dataclass of settings, chosen by `classifier`."""
+
+    def node(self, vectors: Fused, examples: Examples) -> Classifier: ...
+
+
 @dataclass(frozen=True)
 class Linear:
-    """`classifier=linear`"""
-
-    def node(
-        self, vectors: Pooled, images: Images, labels: IntArray, kin: IntArray, svm: Svm, seed: int
-    ) -> Classifier:
-        return Classifier(images, vectors, Gram(images, vectors), labels, kin, svm, seed)
+    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+        return Classifier.of(vectors, examples)

@@ -1,11 +1,11 @@
-"""train-gmm: the vocabulary, a PCA and then a GMM, fitted to the training images' sample."""
+"""train-gmm: the vocabulary, a PCA and then a GMM or k-means, fitted to a training sample."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.coding.em import Em
 from vocrec.coding.gmm import Mixture
+from vocrec.coding.interface import Clustering
 from vocrec.features.pca import Pca, Projection
 from vocrec.stages.extract import Sample
 from vocrec.store.nodes import FLOPS, Cost, Fit, Run
@@ -21,12 +21,13 @@ class FittedVocabulary:
 class Vocabulary(Fit[FittedVocabulary]):
     sample: Sample
     pca: Pca
-    gmm: Em
+    gmm: Clustering
     seed: int
 
     stage = "train-gmm"
     name = "vocabulary"
     value_type = FittedVocabulary
+    version = 2
 
     def compute(self, run: Run) -> FittedVocabulary:
         sample = np.concatenate(list(run.values(self.sample, self.images)))
@@ -43,5 +44,5 @@ class Vocabulary(Fit[FittedVocabulary]):
         return Cost(
             disk=4 * (parameters + dimensions * self.pca.dim),
             memory=points * (6 * dimensions + 12 * self.pca.dim),
-            seconds=(self.gmm.iterations + 5) * 2 * points * parameters / FLOPS,
+            seconds=(self.gmm.iterations + 5) * points * self.gmm.operations(self.pca.dim) / FLOPS,
         )

@@ -42,6 +42,8 @@ def plain(value: Any, identify: Identify) -> Any:
         return fingerprint({"": value})
     if isinstance(value, tuple) and value and isinstance(value[0], Picture):
         return {"count": len(value), "content": digest([image.digest for image in value])}
+    if isinstance(value, tuple):
+        return [plain(each, identify) for each in value]
     if is_dataclass(value):
         return {"method": class_path(type(value)), **_fields(value, identify)}
     return value

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import InputError
 from vocrec.features.images import BadImageError
@@ -42,7 +42,7 @@ class MemoryRun:
         return self.workers.map(obtain, images)
 
     def columns(
-        self, node: ImageNode[FloatArray], images: Images, length: int, title: str
+        self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
         block = np.empty((len(images), length), np.float32)
         for row, value in zip(block, self.values(node, images), strict=True):

@@ -1,6 +1,6 @@
 """A run is a graph of nodes. Each is a frozen dataclass whose fields are its inputs and settings.
 
-A node's value is an array, or a dataclass of arrays, numbers and other such dataclasses.
+A node's value is an array, or a dataclass of arrays, numbers, text and other such dataclasses.
 """
 
 from abc import ABC, abstractmethod
@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from enum import Enum, auto
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture
 from vocrec.parallel import Progress, Workers
 
@@ -37,17 +37,34 @@ class Storage(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Node(ABC, Generic[Value]):
+class Wired:
+    """Its fields may hold nodes, views, or tuples of them."""
+
+    @property
+    def inputs(self) -> list["Node[Any]"]:
+        """The nodes that it reads, directly or through views."""
+        found = (each for field in fields(self) for each in wired(getattr(self, field.name)))
+        return [n for each in found for n in ([each] if isinstance(each, Node) else each.inputs)]
+
+
+def wired(value: object) -> tuple[Wired, ...]:
+    """The nodes and views that a field holds."""
+    items = value if isinstance(value, tuple) else (value,)
+    return items if items and isinstance(items[0], Wired) else ()
+
+
+@dataclass(frozen=True, eq=False)
+class View(Wired):
+    """A way to read the values of nodes. It has no value or artifact of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Node(Wired, ABC, Generic[Value]):
     stage: ClassVar[str]
     name: ClassVar[str]
     value_type: ClassVar[type]
     #: Raise this when the same settings and inputs come to give another value.
     version: ClassVar[int] = 1
-
-    @property
-    def inputs(self) -> list["Node[Any]"]:
-        values = (getattr(self, field.name) for field in fields(self))
-        return [value for value in values if isinstance(value, Node)]
 
 
 class Lookup(Protocol):
@@ -108,7 +125,7 @@ class Run(Protocol):
     def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]: ...
 
     def columns(
-        self, node: ImageNode[FloatArray], images: Images, length: int, title: str
+        self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
         """The rows that `node` has for the images, as float32, a block of columns at a time."""
 

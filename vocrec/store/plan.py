@@ -114,7 +114,10 @@ class Plan:
     def _is_stored(self, node: ImageNode[Any], disk: float) -> bool:
         if node.storage is Storage.WITHIN_BUDGET:
             artifact = self._store.find(node)
-            return disk + (artifact.size() if artifact else 0) <= self._budget
+            size = disk + (artifact.size() if artifact else 0)
+            if size <= self._budget:
+                self._budget -= size  # the features of a run share it
+                return True
         return node.storage is Storage.ALWAYS
 
     def check_resources(self) -> None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from vocrec.arrays import FloatArray, spans
+from vocrec.arrays import Array, FloatArray, spans
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
@@ -48,7 +48,7 @@ class Runner:
                     yield reader.read(self.store[node], image.digest, node.value_type)
 
     def columns(
-        self, node: ImageNode[FloatArray], images: Images, length: int, title: str
+        self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
         with self.progress(title, len(column_spans(len(images), length)), "block") as tick:
             for block in column_blocks(self.store[node], images, length, self.workers):

@@ -32,7 +32,7 @@ def check_format(found: int, path: Path) -> None:
 
 def flatten(value: Any, name: str = ROOT) -> dict[str, Array]:
     if not is_dataclass(value):
-        return {name: np.atleast_1d(value)}
+        return {name: np.atleast_1d(value.encode() if isinstance(value, str) else value)}
     parts = (flatten(getattr(value, f.name), f"{name}.{f.name}") for f in fields(value))
     return {key: array for part in parts for key, array in part.items()}
 
@@ -43,6 +43,8 @@ def assemble(kind: Any, arrays: Mapping[str, Array], name: str = ROOT) -> Any:
         return kind(*(assemble(hint, arrays, f"{name}.{field}") for field, hint in _hints(kind)))
     if get_origin(kind) is tuple:
         return tuple(arrays[name].tolist())
+    if kind is str:
+        return arrays[name].item().decode()
     return arrays[name].item() if kind in (bool, int, float) else arrays[name]
 
 

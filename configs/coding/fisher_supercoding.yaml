@@ -1,0 +1,15 @@
+defaults:
+  - fisher@fisher
+  - supercoding@supercoding
+  - _self_
+
+_target_: vocrec.fusion.Fusion
+use: [fisher, supercoding]
+weights: []  # equal
+min_posterior: 0.01
+relevance: 64.0
+fisher:
+  min_posterior: ${..min_posterior}
+supercoding:
+  min_posterior: ${..min_posterior}
+  relevance: ${..relevance}

@@ -1,0 +1,13 @@
+# @package _global_
+defaults:
+  - override /gmm: kmeans
+
+coding:
+  _target_: vocrec.coding.llc.Llc
+  neighbours: 5
+  ridge: 0.0001
+  probes: 18  # null for an exact search
+gmm:
+  size: 8192
+norm:
+  per_gaussian: false

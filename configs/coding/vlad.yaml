@@ -1,0 +1,2 @@
+_target_: vocrec.coding.vlad.Vlad
+min_posterior: 0.01

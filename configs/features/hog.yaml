@@ -1,0 +1,4 @@
+_target_: vocrec.features.hog.DenseHog
+sizes: [4, 6, 8, 10]
+step: 4
+spatial: false

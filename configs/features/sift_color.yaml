@@ -1,0 +1,5 @@
+defaults:
+  - all
+  - _self_
+
+use: [sift, color]

@@ -1,0 +1,3 @@
+_target_: vocrec.coding.clusters.Kmeans
+size: 256
+iterations: 20

@@ -1,0 +1,71 @@
+"""Sparse coding (Chen 2013, Eq. 3.3). With the point x and the words d_k scaled to unit length:
+
+    minimise |x − Σ v_k d_k|² + penalty·Σ|v_k|
+
+A cell keeps each word's largest |v_k|, as in Yang et al. (2009).
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vocrec.arrays import Array, FloatArray, as_matrix
+from vocrec.coding.codes import Codes
+from vocrec.coding.gmm import Mixture
+from vocrec.coding.weights import WeightCoding, combined
+from vocrec.errors import require
+from vocrec.pooling.partition import Partition
+from vocrec.simd import load_kernel, pack_affine, padded_rows
+
+if TYPE_CHECKING:
+    from vocrec.coding import _sparse
+else:
+    _sparse = load_kernel("vocrec.coding._sparse")
+
+#: How far a word's correlation with the residual may be from what is optimal.
+TOLERANCE = 1e-3
+#: The words' inner products take 1 GB at this size.
+MOST_WORDS = 2**14
+
+
+@dataclass(frozen=True)
+class SparseCoding(WeightCoding):
+    penalty: float = 0.4
+
+    def __post_init__(self) -> None:
+        require(0.05 <= self.penalty < 2, "penalty must be at least 0.05 and below 2")
+
+    def encode(self, mixture: Mixture, points: FloatArray) -> Codes:
+        points = as_matrix(points, mixture.means.shape[1])
+        require(np.isfinite(points).all(), "the points hold NaN or infinity")
+        panels, gram = _dictionary(mixture)
+
+        def write(block: Array, *out: Array) -> int:
+            return _sparse.lasso(_unit(block), panels, gram, self.penalty / 2, TOLERANCE, *out)
+
+        return Codes.written(points, _sparse.MOST_ATOMS, write)
+
+    def usual_pairs(self, words: int) -> float:
+        return min(words, 3.5 / self.penalty)
+
+    def operations(self, words: int, dimensions: int) -> float:
+        return words * (2 * dimensions + 10 * self.usual_pairs(words) ** 2)
+
+    def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
+        return combined(np.maximum, replace(codes, weights=abs(codes.weights)), words, partition)
+
+
+@lru_cache(maxsize=8)
+def _dictionary(mixture: Mixture) -> tuple[FloatArray, FloatArray]:
+    require(
+        len(mixture.means) <= MOST_WORDS,
+        f"sparse coding takes up to {MOST_WORDS:,} words. Lower gmm.size.",
+    )
+    atoms = _unit(mixture.means)
+    return pack_affine(atoms.T, np.zeros(len(atoms))), padded_rows(atoms @ atoms.T)
+
+
+def _unit(rows: FloatArray) -> FloatArray:
+    return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-20)[:, None]

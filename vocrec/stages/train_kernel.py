@@ -1,0 +1,87 @@
+"""train, with a kernel that is not the dot product. The model is then its support vectors."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from vocrec.arrays import FloatArray
+from vocrec.errors import require
+from vocrec.learning.feature_map import AdditiveMap
+from vocrec.learning.kernel_model import KernelModel, gaussian_gram
+from vocrec.stages.train import Classifier, Examples
+from vocrec.stages.vectors import Fused, Mapped
+from vocrec.store.nodes import Cost, Run
+
+
+@dataclass(frozen=True)
+class FittedKernelClassifier:
+    model: KernelModel
+    c: float
+    held_out: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class KernelClassifier(Classifier):
+    width: float | None = None  # of a Gaussian of the distances under the Gram matrices' kernel
+
+    value_type = FittedKernelClassifier
+
+    def compute(self, run: Run) -> FittedKernelClassifier:
+        gram, gamma = self._gram_and_gamma(run)
+        solution = self._solve(run, gram)
+        blocks = self.vectors.columns(run, self.images, "train: support vectors")
+        model = KernelModel.from_dual(self.grams[0].kernel, gamma, solution.coefficients, blocks)
+        return FittedKernelClassifier(model, solution.c, solution.held_out)
+
+    def gram(self, run: Run) -> FloatArray:
+        return self._gram_and_gamma(run)[0]
+
+    def _gram_and_gamma(self, run: Run) -> tuple[FloatArray, float]:
+        gram = super().gram(run)
+        return gaussian_gram(gram, self.width) if self.width else (gram, 0.0)
+
+    def cost(self) -> Cost:
+        cost, size = super().cost(), 2 * len(self.images) * self.vectors.length
+        return replace(cost, disk=size, memory=cost.memory + 2 * size)
+
+
+@dataclass(frozen=True)
+class _Additive:
+    """Exact, or with `map_order` a linear classifier on an explicit map of the vectors."""
+
+    map_order: int | None = None
+
+    kernel: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        if self.map_order is not None:
+            AdditiveMap(self.kernel, self.map_order)  # checks the setting
+
+    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+        if self.map_order is None:
+            return KernelClassifier.of(vectors, examples, self.kernel)
+        feature_map = AdditiveMap(self.kernel, self.map_order)
+        parts = tuple(Mapped(part, feature_map) for part in vectors.parts)
+        return Classifier.of(Fused(parts, vectors.shares), examples)
+
+
+@dataclass(frozen=True)
+class ChiSquared(_Additive):
+    kernel: ClassVar[str] = "chi2"
+
+
+@dataclass(frozen=True)
+class Intersection(_Additive):
+    kernel: ClassVar[str] = "intersection"
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    """exp(−d²/δ²), where δ² is `width` times the mean d² between training images."""
+
+    width: float = 1.0
+
+    def __post_init__(self) -> None:
+        require(0.001 <= self.width <= 1000, "width must be from 0.001 to 1,000")
+
+    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+        return replace(KernelClassifier.of(vectors, examples), width=self.width)
