@@ -24,6 +24,12 @@ lint: $(VENV)/.dev
 bench: vlfeat
 	$(BIN)/python -m scripts.bench $(ARGS)
 
+table-%: install
+	@$(BIN)/python -m scripts.tables $@ $(ARGS)
+
+figure-%: install
+	@$(BIN)/python -m scripts.tables $@ $(ARGS)
+
 install: $(VENV)/.installed
 
 vlfeat: $(VENV)/.vlfeat

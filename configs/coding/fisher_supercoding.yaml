@@ -8,8 +8,10 @@ use: [fisher, supercoding]
 weights: []  # equal
 min_posterior: 0.01
 relevance: 64.0
+weighted: false
 fisher:
   min_posterior: ${..min_posterior}
 supercoding:
   min_posterior: ${..min_posterior}
   relevance: ${..relevance}
+  weighted: ${..weighted}

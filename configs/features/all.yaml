@@ -12,11 +12,20 @@ weights: []  # equal
 sizes: [4, 6, 8, 10]
 step: 4
 spatial: false
-sift: &grid
+magnification: 12.0
+min_contrast: 0.005
+root: true
+
+# Each part follows the keys above, unless it is given its own, as in features.color.step=8.
+color: &grid
   sizes: ${..sizes}
   step: ${..step}
   spatial: ${..spatial}
-color: *grid
 hog: *grid
 lbp: *grid
-opponent_sift: *grid
+sift: &sift
+  <<: *grid
+  magnification: ${..magnification}
+  min_contrast: ${..min_contrast}
+  root: ${..root}
+opponent_sift: *sift

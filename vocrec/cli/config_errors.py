@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hydra.errors import MissingConfigException, OverrideParseException
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from vocrec.cli.overrides import no_such_option
-from vocrec.errors import suggestion
+from vocrec.cli.overrides import config_folder, no_such_option
+from vocrec.errors import InputError, suggestion
 
 
-def explain(error: Exception, configs: Path, primary: str) -> str:
+@contextmanager
+def worded(primary: str) -> Iterator[None]:
+    """`primary` names the config that is being composed."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        raise InputError(_explain(error, config_folder(), primary)) from error
+
+
+def _explain(error: Exception, configs: Path, primary: str) -> str:
     text = str(error).strip()
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
@@ -39,8 +50,12 @@ def _unknown_key(key: str, configs: Path, primary: str) -> str:
     owners: dict[str, list[str]] = {name: [] for name in _keys(configs / f"{primary}.yaml")}
     for path in sorted(configs.glob("*/*.yaml")) if primary == "config" else []:
         group = path.parent.name
-        for name in (group, *_keys(path, f"{group}.")):
-            owners.setdefault(name, []).append(f"{group}={path.stem}")
+        is_global = path.read_bytes().startswith(b"# @package _global_")
+        for name in (group, *_keys(path, "" if is_global else f"{group}.")):
+            if group == "experiment" or not name.startswith(group):  # others' keys, changed
+                owners.setdefault(name, [])
+            else:
+                owners.setdefault(name, []).append(f"{group}={path.stem}")
     if owners.get(key):
         return (
             f"{key} has no effect with these methods. "

@@ -9,7 +9,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from vocrec.cli.failures import reporting_failures
@@ -17,8 +16,8 @@ from vocrec.errors import InputError, require, suggestion
 
 STAGES = {
     "extract": "describe the images, and sample descriptors for the vocabulary",
-    "train-gmm": "fit the vocabulary: a PCA, then a GMM",
-    "encode": "store each point's posteriors",
+    "train-gmm": "fit the vocabulary: a PCA, then a GMM or k-means",
+    "encode": "store each point's words and weights",
     "pool": "make one normalised vector for each image",
     "train": "fit the classifier, and report its cross-validated accuracy",
     "evaluate": "score the test split, with new training, model=FILE or results=DIR",
@@ -48,6 +47,7 @@ examples:
   vocrec export dataset=folder dataset.root=photos model=birds.h5
   vocrec predict model=birds.h5 images=new/ output=predictions.csv
   vocrec evaluate dataset=voc07 dataset.train=train dataset.test=val pooling=spm
+  vocrec evaluate features=sift_color coding=supercoding
   vocrec evaluate -m gmm.size=16,64,256
   vocrec evaluate dataset=voc07 task=detection results=DIR
 
@@ -112,7 +112,7 @@ def _predict(arguments: list[str]) -> None:
 def _run(command: str, arguments: list[str], task: Callable[[Any], None]) -> None:
     from vocrec.cli.overrides import for_hydra
 
-    _launch(command, [f"hydra.job.name={command}", *for_hydra(arguments, _configs())], task)
+    _launch(command, [f"hydra.job.name={command}", *for_hydra(arguments)], task)
 
 
 def _complete(arguments: list[str]) -> None:
@@ -126,29 +126,17 @@ def _complete(arguments: list[str]) -> None:
     _launch(line[2] if line else "", arguments, _task)
 
 
-def _configs() -> Path:
-    from importlib.resources import files
-
-    # The folder itself has no path in an editable install, but the files in it do.
-    return Path(str(files("vocrec") / "configs" / "config.yaml")).parent
-
-
 def _launch(command: str, arguments: list[str], task: Callable[[Any], None]) -> None:
     import hydra
-    from hydra.errors import HydraException
-    from omegaconf.errors import OmegaConfBaseException
-    from yaml import YAMLError
 
-    configs = _configs()
+    from vocrec.cli.config_errors import worded
+    from vocrec.cli.overrides import config_folder
+
     name = command if command in OWN_CONFIG else "config"
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors for us to word
     sys.argv[1:] = arguments
-    try:
-        hydra.main(str(configs), name, version_base="1.3")(task)()
-    except (HydraException, OmegaConfBaseException, YAMLError) as error:
-        from vocrec.cli.config_errors import explain
-
-        raise InputError(explain(error, configs, name)) from error
+    with worded(name):
+        hydra.main(str(config_folder()), name, version_base="1.3")(task)()
 
 
 def _task(config: Any) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from importlib.resources import files
 from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
@@ -28,9 +29,14 @@ _FLAGS = (
 _OPTION = re.compile(r"(?!(null|true|false|inf|nan)\b)['\"a-z_].*", re.IGNORECASE)
 
 
-def for_hydra(arguments: list[str], configs: Path) -> list[str]:
+def config_folder() -> Path:
+    # The folder itself has no path in an editable install, but the files in it do.
+    return Path(str(files("vocrec") / "configs" / "config.yaml")).parent
+
+
+def for_hydra(arguments: list[str]) -> list[str]:
     """The overrides, with paths quoted, and then the flags: Hydra allows none between them."""
-    overrides, flags = [], []
+    configs, overrides, flags = config_folder(), [], []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
         key, equals, value = argument.partition("=")
         if previous in FLAGS_WITH_VALUE or key in _FLAGS:
@@ -40,12 +46,16 @@ def for_hydra(arguments: list[str], configs: Path) -> list[str]:
             not key.startswith("-"),
             f"unknown flag {key}. Settings are written KEY=VALUE, such as dry_run=true",
         )
+        require(
+            key != "features" or "[" not in value or re.fullmatch(r"\[[^][]*\]", value),
+            "to sweep sets of features, write: features=all 'features.use=[sift,hog],[sift,lbp]'",
+        )
         if equals and key.lstrip("+") in PATH_KEYS:
             require(value, f"{key} is empty. Give it a path, or leave it out.")
             value = _quoted(os.path.expanduser(value))  # noqa: PTH111  (Path would tidy the rest)
         elif equals and key.lstrip("+") in TEXT_KEYS:
             value = _quoted(value)
-        elif key == "features" and re.fullmatch(r"\[[^][]*\]", value):
+        elif key == "features" and "[" in value:
             overrides.append("features=all")  # Hydra would merge the features' settings into one
             key = "features.use"
         elif equals and key.isidentifier():

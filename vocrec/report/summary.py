@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
+from statistics import fmean
 from typing import Any
 
 from vocrec.evaluation.accuracy import Confusion
@@ -54,12 +55,10 @@ class Summary:
         )
         return summary.noting(note for trial in trials for note in trial.notes)
 
-    @property
-    def seconds_per_image(self) -> float | None:
-        """The mean over the trials, if they were timed."""
+    def mean_of(self, key: str) -> float:
+        """A number among the details, over the trials. It is 0 if none has it."""
         each = [self.details, *self.details.get("trials", [])]
-        times = [details["seconds_per_image"] for details in each if "seconds_per_image" in details]
-        return sum(times) / len(times) if times else None
+        return fmean([details[key] for details in each if key in details] or [0])
 
     def as_json(self) -> dict[str, Any]:
         content: dict[str, Any] = {"format": FORMAT}
@@ -78,7 +77,7 @@ class Summary:
             lines += [self._heading(), self._table()]
         if self.confusion:
             lines += ["", confusion_text(self.confusion), ""]
-        if seconds := self.seconds_per_image:
+        if seconds := self.mean_of("seconds_per_image"):
             lines.append(f"time: {1e3 * seconds:.1f} ms an image")
         lines += [f"note: {printable(note)}" for note in self.notes]
         for details in (*self.details.get("trials", []), self.details):

@@ -17,16 +17,19 @@ def printable(text: str) -> str:
 
 def text_table(rows: Sequence[Row], right: Collection[int] = ()) -> str:
     """Aligned columns. Those whose index is in `right` are aligned to the right."""
-    rows = [list(map(printable, row)) for row in rows]
+    cells = padded_cells([list(map(printable, row)) for row in rows], right)
+    return "\n".join("  ".join(row).rstrip() for row in cells)
+
+
+def padded_cells(rows: Sequence[Row], right: Collection[int]) -> list[list[str]]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = (
-        "  ".join(
+    return [
+        [
             cell.rjust(width) if i in right else cell.ljust(width)
             for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
+        ]
         for row in rows
-    )
-    return "\n".join(line.rstrip() for line in lines)
+    ]
 
 
 def csv_table(rows: Sequence[Row]) -> str:

@@ -57,25 +57,25 @@ def _evaluation(graph: Graph, runner: Runner) -> Summary:
     else:
         origin, summary = graph.train.name, summary.adding(**_fit_details(graph, runner))
     if config.options.timed:
-        summary = summary.adding(seconds_per_image=_seconds_per_image(graph, runner))
+        summary = summary.adding(**_costs_per_image(graph, runner))
     task = config.options.task
     summary = replace(summary, title=f"{task}, {origin} -> {test.name}").noting(notes)
     return summary.adding(task=task, test=test.name, test_images=len(test), results=str(folder))
 
 
-def _seconds_per_image(graph: Graph, runner: Runner) -> float:
+def _costs_per_image(graph: Graph, runner: Runner) -> dict[str, float]:
     """From a file to what the classifier reads, on one thread and whatever is stored."""
     nodes = [node for node in graph.scores.inputs if isinstance(node, ImageNode)]
     images = draw_images(graph.test.images, graph.config.options.timed, graph.config.options.seed)
 
-    def seconds(image: Picture) -> float:
-        start, lookup = time.thread_time(), ImageValues(runner, image)
-        for node in nodes:
-            lookup(node)
-        return time.thread_time() - start
+    def size(image: Picture) -> int:
+        return sum(value.nbytes for value in map(ImageValues(runner, image), nodes))
 
-    seconds(images[0])  # reads the vocabularies, which happens once
-    return fmean(map(seconds, images))
+    size(images[0])  # reads the vocabularies, which happens once
+    start = time.thread_time()
+    mean_size = fmean(map(size, images))
+    seconds = (time.thread_time() - start) / len(images)
+    return {"seconds_per_image": seconds, "bytes_per_image": mean_size}
 
 
 def _fit_details(graph: Graph, runner: Runner) -> dict[str, object]:

@@ -59,11 +59,15 @@ def _fusion(key: str, values: dict[str, Any]) -> Fusion[Any]:
 
 
 def refuse_unused_parts(key: str, section: Mapping[str, Any], given: Iterable[str]) -> None:
-    """A setting of a part that a fusion does not use would be ignored."""
+    """A setting that only concerns parts which a fusion does not use would be ignored."""
+    offered = {name: each for name, each in section.items() if isinstance(each, Mapping)}
     for name in given:
-        group, part, *_ = *name.split("."), ""
-        if group == key and isinstance(section.get(part), Mapping):
-            require(part in section["use"], f"{name} has no effect: {key}.use lacks {part}.")
+        group, first, *_ = *name.split("."), ""
+        owners = [part for part, each in offered.items() if first == part or first in each]
+        require(
+            group != key or not owners or any(part in section["use"] for part in owners),
+            f"{name} has no effect, since {key}.use has no {' or '.join(owners)}. Leave it out.",
+        )
 
 
 def settings(kind: type[Settings], key: str, section: object) -> Settings:

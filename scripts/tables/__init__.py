@@ -1,0 +1,1 @@
+"""Reproduces the papers' tables and figures: `make table-3.2`."""

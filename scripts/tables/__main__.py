@@ -1,0 +1,58 @@
+"""python -m scripts.tables NAME [KEY=VALUE ...]"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from scripts.tables import pages
+from scripts.tables.figures import Figure, figures, protocol
+from scripts.tables.layout import Layout
+from scripts.tables.running import Job, run_all
+from vocrec.cli.failures import reporting_failures
+from vocrec.errors import require
+from vocrec.files import write_text
+from vocrec.report.plots import Panel, draw_panels
+
+
+def main(name: str = "", *given: str) -> None:
+    layout = Layout.named(name)
+    jobs = {cell: Job.of(overrides) for cell, overrides in layout.cells(list(given)).items()}
+    workdir = next(iter(jobs.values())).config.workdir
+    run_all(jobs, workdir, large=layout.large)
+    errors = "\n".join(dict.fromkeys(job.error for job in jobs.values() if job.error))
+    require(any(job.summary for job in jobs.values()), errors)
+
+    found, stem = figures(layout, jobs), workdir / "tables" / name
+    texts = {
+        "md": pages.markdown(layout, found, given),
+        "csv": pages.csv(layout, found),
+        "tex": pages.latex(layout, found, given),
+    }
+    for suffix, text in texts.items():
+        write_text(Path(f"{stem}.{suffix}"), text)
+    pictures = ["png", "pdf"] if layout.plot else []
+    for suffix in pictures:
+        draw_panels(_panels(layout, found), Path(f"{stem}.{suffix}"))
+    print(file=sys.stderr)
+    print(texts["md"])
+    print("\n".join(f"written: {stem}.{suffix}" for suffix in [*texts, *pictures]))
+    require(not errors, f"some figures are missing:\n{errors}")
+
+
+def _panels(layout: Layout, found: Sequence[Figure]) -> list[Panel]:
+    panels: dict[str, Panel] = {}
+    for figure in found:
+        if figure.measure == "score" and figure.job and figure.ours is not None:
+            group, row, column = figure.cell
+            panel = panels.setdefault(
+                group, Panel(protocol(figure.job), layout.plot, "Score, in percent", {})
+            )
+            panel.curves.setdefault(row, []).append(
+                (float(column), figure.ours, figure.deviation or 0)
+            )
+    return list(panels.values())
+
+
+if __name__ == "__main__":
+    with reporting_failures():
+        main(*sys.argv[1:])

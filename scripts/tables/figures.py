@@ -1,0 +1,87 @@
+"""What a table shows: our figures and the published ones, which never share a field."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from scripts.tables.layout import Cell, Layout
+from scripts.tables.running import Job
+from vocrec.cli.overrides import by_key
+from vocrec.errors import count
+
+MEASURES = {
+    "score": "Score, in percent",
+    "time": "Time an image, in ms; ours is from file to vector, on one thread",
+    "size": "The training images' vectors, in MB",
+}
+METRICS = {
+    "map_11point": "11-point mAP",
+    "map_area": "area mAP",
+    "mean_class_accuracy": "mean class accuracy",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    measure: str
+    cell: Cell
+    ours: float | None = None
+    deviation: float | None = None  # over trials
+    published: str = ""
+    job: Job | None = None  # that made ours
+
+
+def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
+    """Ours, and then those lines that only the paper has, if it is of the same classes."""
+    published, found = layout.published_figures(), []
+    for measure in layout.measures:
+        for cell, job in jobs.items():
+            for row, value, deviation in _lines(layout, measure, cell, jobs):
+                place = cell._replace(row=row)
+                printed = published.pop((measure, place), "")
+                found.append(Figure(measure, place, value, deviation, printed, job))
+    columns = {cell.column for cell in jobs}
+    return found + [
+        Figure(measure, cell, published=printed)
+        for (measure, cell), printed in published.items()
+        if cell.column in columns and not layout.per_class
+    ]
+
+
+def _lines(
+    layout: Layout, measure: str, cell: Cell, jobs: Mapping[Cell, Job]
+) -> Iterator[tuple[str, float | None, float | None]]:
+    summary, is_by_class = jobs[cell].summary, layout.per_class and measure == "score"
+    row = "mean" if is_by_class else cell.row
+    if summary is None:
+        yield row, None, None
+    elif measure == "time":
+        yield row, 1e3 * summary.mean_of("seconds_per_image"), None
+    elif measure == "size":
+        yield row, summary.mean_of("bytes_per_image") * summary.mean_of("train_images") / 1e6, None
+    else:
+        metric = summary.metrics[0]
+        for name, value in metric.per_class.items() if is_by_class else ():
+            yield name, _percent(value), None
+        yield row, _percent(metric.value), _percent(metric.deviation)
+        if layout.baseline not in ("", row):
+            base = jobs[cell._replace(row=layout.baseline)].summary
+            change = metric.value - base.metrics[0].value if base else None
+            yield f"{row} − {layout.baseline}", _percent(change), None
+
+
+def _percent(value: float | None) -> float | None:
+    return None if value is None else 100 * value
+
+
+def protocol(job: Job) -> str:
+    """As it was run, whatever the paper's is."""
+    summary = job.summary
+    if summary is None:
+        return f"failed: {' '.join(str(job.error).split())}"
+    train, test = (
+        f"{job.trials[0].details[side]} ({summary.mean_of(f'{side}_images'):,.0f} images)"
+        for side in ("train", "test")
+    )
+    metric = summary.metrics[0].name
+    parts = [by_key(job.overrides)["dataset"], f"{train} → {test}", METRICS.get(metric, metric)]
+    return ", ".join([*parts, count(len(job.trials), "trial")])

@@ -1,0 +1,117 @@
+"""A table's layout: its cells, and the overrides that make each."""
+
+import csv
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from vocrec.cli.overrides import by_key
+from vocrec.errors import require
+
+HERE = Path(__file__).parent
+
+#: Labels, each with the overrides that it stands for.
+Axis = dict[str, list[str]]
+
+
+class Cell(NamedTuple):
+    group: str
+    row: str
+    column: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, self))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The keys of a file in `layouts/`."""
+
+    name: str
+    title: str
+    published: str  # where the published figures are from, and their protocol
+    overrides: list[str] = field(default_factory=list)  # for every cell
+    varies: list[str] = field(default_factory=list)  # keys that would falsify the labels
+    groups: Axis = field(default_factory=lambda: {"": []})
+    rows: Axis = field(default_factory=lambda: {"": []})
+    columns: Axis = field(default_factory=dict)
+    sweep: str = ""  # KEY=A,B makes the columns instead, and the user may give other values
+    measures: list[str] = field(default_factory=lambda: ["score", "time"])
+    per_class: bool = False  # the score has a line for each class
+    baseline: str = ""  # a row that the others are also shown as differences from
+    large: bool = False  # codes and vectors are removed after each trial of each column
+    plot: str = ""  # what the columns count, if they are also drawn
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def named(cls, name: str) -> "Layout":
+        known = {path.stem: path for path in sorted(HERE.glob("layouts/*.yaml"))}
+        require(name in known, f"there is no {name}. Choose from: {', '.join(known)}")
+        return cls(name, **yaml.safe_load(known[name].read_bytes()))
+
+    def cells(self, given: list[str]) -> dict[Cell, list[str]]:
+        """Each cell's overrides, ending in those of `given` that concern it.
+
+        Where there are several data sets, `dataset.*` is for the first, and `NAME:KEY=VALUE` is
+        for the one of that name.
+        """
+        for key in by_key(given):
+            require(
+                key.rpartition(":")[2] not in self.varies,
+                f"{self.name} sets {key} for each of its figures. Leave it out of ARGS.",
+            )
+        columns, swept = self.columns, self.sweep.partition("=")[0]
+        if swept:
+            values = by_key([self.sweep, *given])[swept].split(",")
+            columns = {value: [f"{swept}={value}"] for value in values}
+            given = [each for each in given if swept not in by_key([each])]
+        own = {
+            Cell(group, row, column): [
+                *self.overrides,
+                *self.groups[group],
+                *self.rows[row],
+                *columns[column],
+            ]
+            for group, row, column in product(self.groups, self.rows, columns)
+        }
+        datasets = {cell: by_key([*each, *given])["dataset"] for cell, each in own.items()}
+        names = list(dict.fromkeys(datasets.values()))
+        aimed = [_aim(each, names) for each in given]
+        return {
+            cell: _merged(
+                [*each, *(text for name, text in aimed if name in (None, datasets[cell]))]
+            )
+            for cell, each in own.items()
+        }
+
+    def published_figures(self) -> dict[tuple[str, Cell], str]:
+        """By measure and cell, with the digits that were printed."""
+        path = HERE / "published" / f"{self.name}.csv"
+        if not path.exists():
+            return {}
+        (_, _, _, *columns), *lines = csv.reader(path.read_text("utf-8").splitlines())
+        return {
+            (measure, Cell(group, row, column)): value
+            for measure, group, row, *values in lines
+            for column, value in zip(columns, values, strict=True)
+            if value
+        }
+
+
+def _aim(override: str, datasets: list[str]) -> tuple[str | None, str]:
+    """The data set that an override is for, or None for all, and the override itself."""
+    if ":" not in override.partition("=")[0]:
+        return datasets[0] if override.lstrip("+").startswith("dataset.") else None, override
+    name, _, rest = override.partition(":")
+    require(
+        name in datasets, f"{override} is for no data set here. They are: {', '.join(datasets)}"
+    )
+    return name, rest
+
+
+def _merged(overrides: list[str]) -> list[str]:
+    """The last for each key."""
+    return list({each.partition("=")[0]: each for each in overrides}.values())

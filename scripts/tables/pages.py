@@ -1,0 +1,98 @@
+"""A table as Markdown, LaTeX and CSV."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from scripts.tables.figures import MEASURES, Figure, protocol
+from scripts.tables.layout import Cell, Layout
+from vocrec.report.markup import latex_table, latex_text, markdown_table, markdown_text
+from vocrec.report.tables import csv_table
+
+
+def markdown(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> str:
+    parts = [f"# {markdown_text(layout.title)}"]
+    for heading, rows, labels in _sections(layout, figures):
+        parts += [markdown_text(heading), markdown_table(rows, labels)]
+    remarks = (f"- {markdown_text(line)}" for line in _remarks(layout, figures, given))
+    return "\n\n".join([*parts, "\n".join(remarks)]) + "\n"
+
+
+def latex(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> str:
+    """One float for each measure. It needs no package."""
+    remarks = " ".join(_remarks(layout, figures, given))
+    floats = (
+        "\\begin{table}\n\\centering\\scriptsize\n"
+        f"{latex_table(rows, labels)}\n"
+        f"\\caption{{{latex_text(f'{layout.title}. {heading}. {remarks}')}}}\n"
+        "\\end{table}\n"
+        for heading, rows, labels in _sections(layout, figures)
+    )
+    return "\n".join(floats)
+
+
+def csv(layout: Layout, figures: Sequence[Figure]) -> str:
+    """A line for each figure."""
+    rows = [
+        [
+            *("measure", *Cell._fields, "ours", "deviation", "published"),
+            *("our_protocol", "published_protocol", "command"),
+        ]
+    ]
+    for figure in figures:
+        ours = [
+            "" if value is None else f"{value:.3f}" for value in (figure.ours, figure.deviation)
+        ]
+        how, command = (protocol(figure.job), figure.job.command) if figure.job else ("", "")
+        source = layout.published if figure.published else ""
+        rows.append([figure.measure, *figure.cell, *ours, figure.published, how, source, command])
+    return csv_table(rows)
+
+
+def _sections(
+    layout: Layout, figures: Sequence[Figure]
+) -> Iterator[tuple[str, list[list[str]], int]]:
+    """For each measure: a heading, the rows, and how many of their cells are labels."""
+    for measure in layout.measures:
+        shown = {each.cell: each for each in figures if each.measure == measure}
+        columns = list(dict.fromkeys(cell.column for cell in shown))
+        sides = ["ours", "published"][: 1 + any(each.published for each in shown.values())]
+        lines = sorted(
+            dict.fromkeys(cell[:2] for cell in shown),
+            key=lambda line: (list(layout.groups).index(line[0]), line[1] == "mean"),
+        )
+        used = [i for i in (0, 1) if any(line[i] for line in lines)]
+        rows = [[*("" for _ in used), *(f"{each} {side}" for each in columns for side in sides)]]
+        for line in lines:
+            pairs = (_pair(shown.get(Cell(*line, column))) for column in columns)
+            rows.append(
+                [*(line[i] for i in used), *(t for each in pairs for t in each[: len(sides)])]
+            )
+        yield MEASURES[measure], rows, len(used)
+
+
+def _pair(figure: Figure | None) -> tuple[str, str]:
+    if figure is None or figure.job is None:
+        return "", figure.published if figure else ""
+    if figure.ours is None:
+        return "failed" if figure.job.error else "n/a", figure.published
+    spread = "" if figure.deviation is None else f" ± {figure.deviation:.1f}"
+    return f"{figure.ours:.1f}{spread}", figure.published
+
+
+def _remarks(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> list[str]:
+    """Each protocol once, with the labels that all its cells share."""
+    cells = defaultdict(list)
+    for figure in figures:
+        if figure.job and figure.measure == "time":
+            cells[protocol(figure.job)].append(figure.cell)
+    lines = []
+    for text, sharing in cells.items():
+        shared = ", ".join(
+            axis[0] for axis in zip(*sharing, strict=True) if len(set(axis)) == 1 and axis[0]
+        )
+        lines.append(
+            f"Ours{f' ({shared})' if shared and len(cells) > 1 else ''}: {text.rstrip('.')}."
+        )
+    if given:
+        lines.append(f"Overrides: {' '.join(given)}.")
+    return [*lines, f"Published: {layout.published}", *layout.notes]
