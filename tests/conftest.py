@@ -26,7 +26,9 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
-KERNELS = ["features._sift", "features._pca", "coding._gmm", "coding._statistics", "learning._svm"]
+PACKAGE = Path(__file__).parents[1] / "vocrec"
+KERNELS = [f"{path.parent.name}.{path.stem}" for path in PACKAGE.glob("*/_*.pyx")]
+KERNELS.remove("simd._cpu")
 
 
 def skip_outside_ci(reason):

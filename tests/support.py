@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from PIL import Image
 from scipy.special import logsumexp
@@ -12,6 +13,7 @@ from scipy.stats import norm
 
 from vocrec.coding.gmm import Mixture
 from vocrec.datasets.listing import Listing
+from vocrec.pooling.partition import Partition
 
 VOCREC = Path(sys.executable).with_name("vocrec")
 TINY = ["features.step=8", "sample.size=4000", "pca.dim=12", "gmm.size=6"]
@@ -45,6 +47,17 @@ def naive_posteriors(mixture, points):
     return np.exp(joint - likelihood[:, None]), likelihood
 
 
+def encode(coding, mixture, points, partition=None):
+    codes = coding.encoder().encode(mixture, points)
+    return coding(mixture, points, codes, partition or Partition.whole(len(points)))
+
+
+def random_partition(rng, count):
+    """Three cells, which may overlap or be empty."""
+    atoms = rng.integers(1, 7)
+    return Partition(rng.integers(0, atoms, count, np.int32), rng.random((3, atoms)) < 0.5)
+
+
 def cosines(a, b):
     a, b = a.astype(float), b.astype(float)
     return (a * b).sum(axis=-1) / np.linalg.norm(a, axis=-1) / np.linalg.norm(b, axis=-1)
@@ -53,6 +66,18 @@ def cosines(a, b):
 def written_scores(summary):
     """The bytes of the result files that an evaluation wrote."""
     return {path.name: path.read_bytes() for path in Path(summary["results"]).iterdir()}
+
+
+def assert_predict_agrees(succeed, results, path_of, tolerance=1e-5):
+    columns = {
+        file.stem.split("_", 3)[3]: dict(line.split() for line in file.read_text().splitlines())
+        for file in Path(results).iterdir()
+    }
+    images = map(path_of, next(iter(columns.values())))
+    found = succeed("predict", "model=m.h5", *images).json["predictions"]
+    for name, column in columns.items():
+        expected = list(map(float, column.values()))
+        assert [each["scores"][name] for each in found] == pytest.approx(expected, abs=tolerance)
 
 
 def stripes(name, kind="cat", size=(72, 56)):

@@ -64,7 +64,7 @@ def fisher_vector(
     """The normalised vector of some points, over the cells of `partition`. Settings: `norm.*`."""
     points, coding = as_matrix(points), Fisher(min_posterior)
     codes, cells = coding.encoder().encode(gmm, points), partition or Partition.whole(len(points))
-    return Normalization(**settings)(coding(gmm, points, codes, cells))
+    return Normalization(**settings)(coding(gmm, points, codes, cells), cells.shares)
 
 
 def fit_svm(

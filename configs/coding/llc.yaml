@@ -6,7 +6,7 @@ coding:
   _target_: vocrec.coding.llc.Llc
   neighbours: 5
   ridge: 0.0001
-  probes: 18  # null for an exact search
+  probes: 20  # null for an exact search
 gmm:
   size: 8192
 norm:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from scripts.bench import kernels, pipeline, predict
+from scripts.bench import features, kernels, pipeline, predict, words
 from vocrec.cli.failures import reporting_failures
 from vocrec.coding.em import Em
 from vocrec.datasets.listing import Listing
@@ -23,7 +23,10 @@ from vocrec.features.pca import Pca
 from vocrec.parallel import Workers, usable_cores
 from vocrec.simd import INSTRUCTION_SET
 
-PARTS = ("sift", "encoding", "em", "svm", "pipeline", "job", "predict")
+PARTS = (
+    *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
+    *("pipeline", "job", "predict"),
+)
 SAMPLE = 256_000
 
 
@@ -41,7 +44,8 @@ def main() -> None:
     split = splits["trainval"]
     paths = [example.path for example in split.examples]
     rng = np.random.default_rng(0)
-    chosen = [paths[i] for i in rng.permutation(len(paths))[:400]]
+    shuffled = [paths[i] for i in rng.permutation(len(paths))]
+    chosen, unseen = shuffled[:400], shuffled[-4:]
 
     cv2.setNumThreads(1)
     threadpool_limits(1)
@@ -54,10 +58,19 @@ def main() -> None:
 
     if "sift" in parts:
         kernels.sift(chosen[:40])
+    if "features" in parts:
+        features.features(chosen[:40])
     if "encoding" in parts:
         kernels.encoding(chosen[:20], projection, mixture)
     if "em" in parts:
         kernels.em(points)
+    if "kmeans" in parts:
+        words.kmeans(sample)
+    if "words" in parts:
+        words.words(sample[:SAMPLE], projection, list(map(kernels.describe, unseen)))
+    if "vectors" in parts:
+        described = map(kernels.describe, chosen[:200])
+        words.vectors(np.array([kernels.fisher_vector(mixture, projection(d)) for d in described]))
     if "svm" in parts:
         vectors = Workers(usable_cores()).map(
             lambda path: kernels.fisher_vector(mixture, projection(kernels.describe(path))), paths

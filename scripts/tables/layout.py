@@ -68,14 +68,17 @@ class Layout:
             values = by_key([self.sweep, *given])[swept].split(",")
             columns = {value: [f"{swept}={value}"] for value in values}
             given = [each for each in given if swept not in by_key([each])]
+        groups, dataset = self.groups, by_key(given).get("dataset")
+        if dataset and any("dataset" in by_key(each) for each in groups.values()):
+            groups = {dataset: []}  # one run, and not under another data set's name
         own = {
             Cell(group, row, column): [
                 *self.overrides,
-                *self.groups[group],
+                *groups[group],
                 *self.rows[row],
                 *columns[column],
             ]
-            for group, row, column in product(self.groups, self.rows, columns)
+            for group, row, column in product(groups, self.rows, columns)
         }
         datasets = {cell: by_key([*each, *given])["dataset"] for cell, each in own.items()}
         names = list(dict.fromkeys(datasets.values()))

@@ -1,7 +1,7 @@
 """A table as Markdown, LaTeX and CSV."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 from scripts.tables.figures import MEASURES, Figure, protocol
 from scripts.tables.layout import Cell, Layout
@@ -56,9 +56,10 @@ def _sections(
         shown = {each.cell: each for each in figures if each.measure == measure}
         columns = list(dict.fromkeys(cell.column for cell in shown))
         sides = ["ours", "published"][: 1 + any(each.published for each in shown.values())]
+        groups = list(dict.fromkeys(cell.group for cell in shown))
         lines = sorted(
             dict.fromkeys(cell[:2] for cell in shown),
-            key=lambda line: (list(layout.groups).index(line[0]), line[1] == "mean"),
+            key=lambda line: (groups.index(line[0]), line[1] == "mean"),
         )
         used = [i for i in (0, 1) if any(line[i] for line in lines)]
         rows = [[*("" for _ in used), *(f"{each} {side}" for each in columns for side in sides)]]
@@ -80,19 +81,23 @@ def _pair(figure: Figure | None) -> tuple[str, str]:
 
 
 def _remarks(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> list[str]:
-    """Each protocol once, with the labels that all its cells share."""
-    cells = defaultdict(list)
-    for figure in figures:
-        if figure.job and figure.measure == "time":
-            cells[protocol(figure.job)].append(figure.cell)
-    lines = []
-    for text, sharing in cells.items():
-        shared = ", ".join(
-            axis[0] for axis in zip(*sharing, strict=True) if len(set(axis)) == 1 and axis[0]
-        )
-        lines.append(
-            f"Ours{f' ({shared})' if shared and len(cells) > 1 else ''}: {text.rstrip('.')}."
-        )
+    protocols = {
+        each.cell: protocol(each.job) for each in figures if each.job and each.measure == "time"
+    }
+    lines = [
+        f"Ours{f' ({scope})' if scope else ''}: {text.rstrip('.')}."
+        for scope, text in _scopes(protocols).items()
+    ]
     if given:
         lines.append(f"Overrides: {' '.join(given)}.")
     return [*lines, f"Published: {layout.published}", *layout.notes]
+
+
+def _scopes(protocols: Mapping[Cell, str]) -> dict[str, str]:
+    """The protocols, by the fewest of the cells' labels that tell them apart."""
+    for axes in (axes for size in range(4) for axes in combinations(range(3), size)):
+        scope = {cell: ", ".join(cell[i] for i in axes if cell[i]) for cell in protocols}
+        scopes = {scope[cell]: text for cell, text in protocols.items()}
+        if all(scopes[scope[cell]] == text for cell, text in protocols.items()):
+            break
+    return scopes

@@ -1,13 +1,13 @@
 import os
 import subprocess
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 from omegaconf import OmegaConf
 from support import VOCREC
 
+from vocrec.fusion import parts
 from vocrec.stages.config import load_config
 
 
@@ -29,13 +29,13 @@ from vocrec.stages.config import load_config
         ("evaluate features.sizes=[[4]]", "features.sizes=[[4]] has the wrong type"),
         ("evaluate features.sizes=[a]", "has the wrong type"),
         ("evaluate dataset=2007", "there is no dataset=2007. Choose from: caltech101, "),
-        ("evaluate -m experiment=null,reference", "Choose from: centred, none, reference"),
+        ("evaluate -m experiment=null,reference", "Choose from: best, centred, ch3_fisher"),
         ("evaluate pooling=[global,spm]", "Choose from: global, spm"),
         ("evaluate --dry-run", "such as dry_run=true"),
         ("evaluate -m workdir=", "workdir is empty"),
         ("evaluate output=new/", "is a folder"),
         ("evaluate output=/dev/null/a.json", "cannot be written"),
-        ("evaluate gmm=4", "gmm is a group of settings"),
+        ("evaluate pca=4", "pca is a group of settings"),
         ("evaluate ~seed", "seed cannot be removed"),
         ("evaluate gmm.size=0", "gmm.size must be from 1"),
         ("evaluate svm.c=0", "svm.c must be positive"),
@@ -45,6 +45,30 @@ from vocrec.stages.config import load_config
         ("evaluate pca.dim=129", "exceeds the features' 128 dimensions"),
         ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
         ("evaluate pooling.grids=[2x2]", "Leave it out, or use pooling=spm"),
+        ("evaluate coding.relevance=4", "Leave it out, or use coding=fisher_supercoding or"),
+        ("evaluate coding=vq gmm.variance_floor=0.1", "Leave it out, or use gmm=em"),
+        ("evaluate coding.probes=3", "use coding=llc or coding=vq"),
+        ("evaluate coding=vq coding.probes=0", "coding.probes must be at least 1"),
+        ("evaluate coding=llc gmm.size=4", "coding.neighbours=5 exceeds gmm.size=4"),
+        ("evaluate coding=sparse gmm.size=20000", "up to 16,384"),
+        ("evaluate coding=supercoding coding.relevance=0", "coding.relevance must be from"),
+        ("evaluate coding=vq features=hog backend=native", "backend has no effect"),
+        ("evaluate features=[sift,hug]", "no 'hug'. Choose from: sift, color, "),
+        ("evaluate features=[sift,sift]", "names 'sift' twice"),
+        ("evaluate features=[]", "features.use must name at least one"),
+        ("evaluate -m features=sift,[sift,hog]", "to sweep sets of features"),
+        ("evaluate features=sift_color features.weights=[1]", "weights must list 2"),
+        ("evaluate features=sift_color features.hog.step=8", "features.use has no hog"),
+        ("evaluate features=[hog,lbp] features.root=false", "features.root has no effect"),
+        ("evaluate features=all +features.stpe=3", "Did you mean 'features.step'?"),
+        ("evaluate features=all features.lbp.step=0", "features.lbp.step must be at least 1"),
+        ("evaluate features=sift_color pca.dim=100", "the features' 96 dimensions"),
+        ("evaluate compression.fragment=4", "use compression=pq"),
+        ("evaluate compression=pq compression.fragment=0", "compression.fragment must be from"),
+        ("evaluate classifier=chi2 classifier.map_order=0", "classifier.map_order must be from"),
+        ("evaluate classifier.width=2", "use classifier=gaussian"),
+        ("evaluate results=x flip=true", "flip=true has no effect"),
+        ("train timed=5", "only for `vocrec evaluate`"),
         ("evaluate svm.c=1 svm.folds=3", "grid and folds have no effect"),
         ("evaluate experiment=reference norm.damping=1", "norm.damping has no effect"),
         ("evaluate results=x gmm.size=3", "gmm.size has no effect with results=DIR"),
@@ -96,12 +120,21 @@ def test_a_tilde_is_the_home_folder(stage, tmp_path, monkeypatch):
     assert (tmp_path / "home/runs/extract").is_dir()
 
 
-@pytest.mark.parametrize("choices", [[], ["pooling=spm"]])
+@pytest.mark.parametrize(
+    "choices",
+    [
+        "pooling=spm compression=pq features=all coding=fisher_supercoding",
+        "gmm=kmeans features=color coding=meanvector classifier=chi2",
+        "features=opponent_sift coding=supervector classifier=gaussian",
+        "features=hog coding=vlad classifier=intersection",
+        *(f"coding={name} gmm.size=256 norm.per_gaussian=true" for name in ("vq", "llc", "sparse")),
+    ],
+)
 def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
-    composed = OmegaConf.create(vocrec("evaluate", "--cfg", "job", *choices, "--resolve").out)
-    config = load_config(OmegaConf.to_container(composed), "evaluate", [])
-    for section in [*vars(config.pipeline).values(), config.dataset, config.svm, config.options]:
-        assert asdict(section) == asdict(type(section)())
+    composed = vocrec("evaluate", "--cfg", "job", *choices.split(), "--resolve").out
+    config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "evaluate", [])
+    for section in filter(None, [*config.methods.values(), config.dataset, config.options]):
+        assert parts(section) == [type(part)() for part in parts(section)]
 
 
 def test_one_value_is_a_list_of_one(stage):

@@ -2,21 +2,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import ALBUM, SMALL, TINY, photograph, write, written_scores
+from support import ALBUM, SMALL, TINY, assert_predict_agrees, photograph, write, written_scores
 
 import vocrec as api
-
-
-def assert_predict_agrees(succeed, results, path_of):
-    columns = {
-        file.stem.split("_", 3)[3]: dict(line.split() for line in file.read_text().splitlines())
-        for file in Path(results).iterdir()
-    }
-    images = map(path_of, next(iter(columns.values())))
-    found = succeed("predict", "model=m.h5", *images).json["predictions"]
-    for name, column in columns.items():
-        expected = list(map(float, column.values()))
-        assert [each["scores"][name] for each in found] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("settings", [[], ["pooling=spm", "svm.c=2", "image.max_side=150"]])

@@ -2,14 +2,13 @@ import warnings
 
 import numpy as np
 import pytest
-from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 from support import draw, naive_posteriors, random_mixture
 
 from vocrec.coding import em
 from vocrec.coding.em import Em, em_step
 from vocrec.coding.gmm import Mixture
-from vocrec.coding.kmeans import kmeans, nearest
+from vocrec.coding.search import WordSearch
 from vocrec.errors import InputError
 from vocrec.parallel import Workers
 
@@ -48,7 +47,7 @@ def test_a_step_matches_scikit_learn(instruction_set, monkeypatch, points, pruni
 
 def test_recovers_a_known_mixture(truth, points):
     fitted = Em(8).fit(points)
-    match = nearest(truth.means, fitted.means)
+    match = WordSearch(fitted.means)(truth.means)[:, 0]
     np.testing.assert_allclose(fitted.means[match], truth.means, atol=0.2)
     np.testing.assert_allclose(fitted.variances[match], truth.variances, rtol=0.25)
     np.testing.assert_allclose(fitted.priors[match], truth.priors, atol=0.01)
@@ -84,11 +83,3 @@ def test_refuses_what_cannot_be_fitted():
         Em(9).fit(np.eye(4))
     with pytest.raises(InputError, match="all the same"):
         Em(2).fit(np.ones((9, 4)))
-
-
-def test_kmeans_is_as_good_as_scikit_learn(points):
-    shifted = points + 1000
-    centres = kmeans(shifted, 30, iterations=30)
-    distances = ((shifted[:, None] - centres) ** 2).sum(axis=-1)
-    assert (nearest(shifted, centres) == distances.argmin(axis=1)).mean() > 0.999
-    assert distances.min(axis=1).sum() < 1.02 * KMeans(30, random_state=0).fit(points).inertia_

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import cosines, draw, naive_posteriors, random_mixture, rngs
+from support import cosines, draw, encode, random_mixture
 
 from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
@@ -12,36 +10,6 @@ from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca
 from vocrec.features.sift import DenseSift
 from vocrec.pooling.normalization import Normalization
-from vocrec.pooling.partition import Partition
-
-
-def naive_fisher(mixture, points):
-    gamma = naive_posteriors(mixture, points)[0][..., None]
-    z = (points[:, None] - mixture.means) / np.sqrt(mixture.variances)
-    scale = max(len(points), 1) * np.sqrt(mixture.priors)[:, None]
-    u = (gamma * z).sum(axis=0) / scale
-    v = (gamma * (z**2 - 1)).sum(axis=0) / scale / np.sqrt(2)
-    return np.hstack([u, v])
-
-
-def encode(coding, mixture, points, partition=None):
-    codes = coding.encoder()(mixture, points)
-    return coding(mixture, points, codes, partition or Partition.whole(len(points)))
-
-
-@given(
-    rng=rngs,
-    count=st.integers(0, 200),
-    words=st.integers(1, 40),
-    dimensions=st.integers(1, 50),
-    atoms=st.integers(1, 6),
-)
-def test_each_cell_equals_the_formula(instruction_set, rng, count, words, dimensions, atoms):
-    mixture = random_mixture(rng, words, dimensions)
-    points = draw(rng, mixture, count)
-    partition = Partition(rng.integers(0, atoms, count, np.int32), rng.random((3, atoms)) < 0.5)
-    expected = [naive_fisher(mixture, points[partition.members(cell)]) for cell in range(3)]
-    np.testing.assert_allclose(encode(Fisher(0), mixture, points, partition), expected, atol=1e-4)
 
 
 def test_codes_of_other_points_or_words_are_refused():

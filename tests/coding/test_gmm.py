@@ -40,7 +40,7 @@ def test_the_size_of_blocks_changes_nothing(monkeypatch):
     mixture = random_mixture(rng, 20, 5)
     points = draw(rng, mixture, 200)
     whole = mixture.expect(points, 0.01)[0].dense(20)
-    monkeypatch.setattr(gmm, "SCRATCH_PAIRS", 150)
+    monkeypatch.setattr("vocrec.coding.codes.SCRATCH_PAIRS", 150)
     np.testing.assert_array_equal(mixture.expect(points, 0.01)[0].dense(20), whole)
 
 

@@ -55,3 +55,11 @@ def test_normalisation_equals_its_steps(rng, power, per_gaussian, damping, l2):
             cell /= np.linalg.norm(cell) * np.sqrt(3) or 1
     actual = Normalization(power, per_gaussian, damping, l2)(cells)
     np.testing.assert_allclose(actual, expected.ravel(), atol=1e-6)
+
+
+def test_equal_grids_give_each_grid_the_same_share_of_the_kernel():
+    points = Points(np.zeros((0, 2), np.float32), np.zeros((0, 1)), (9, 9))
+    shares = SpatialPyramid(("1x1", "2x2", "4x4"), equal="grids")(points).shares
+    cells = np.random.default_rng(0).normal(size=(21, 3, 2))
+    squares = (Normalization()(cells, shares).reshape(21, -1) ** 2).sum(axis=1)
+    np.testing.assert_allclose(squares, [1 / 3] + [1 / 12] * 4 + [1 / 48] * 16)

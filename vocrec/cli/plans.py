@@ -1,7 +1,9 @@
 """A run's plan as a table."""
 
+from collections.abc import Sequence
 from typing import TextIO
 
+from vocrec.model.graphs import in_order
 from vocrec.report.tables import text_table
 from vocrec.store.nodes import ImageNode, Storage
 from vocrec.store.plan import Action, Plan, Step
@@ -9,7 +11,9 @@ from vocrec.units import format_bytes, format_duration
 
 
 def show_plan(plan: Plan, threads: int, file: TextIO) -> None:
-    rows = [_row(step, threads) for step in plan.steps if _is_artifact(step)]
+    steps = list(filter(_is_artifact, plan.steps))
+    fused = [key for key in ("feature", "coding") if len(_methods(plan.steps, key)) > 1]
+    rows = [_row(step, threads, fused) for step in steps]
     print(text_table(rows, right=(3, 4, 5)), file=file)
     if plan.goals:
         disk = format_bytes(sum(step.cost.disk for step in plan.steps))
@@ -21,13 +25,21 @@ def _is_artifact(step: Step) -> bool:
     return not (isinstance(step.node, ImageNode) and step.node.storage is Storage.NEVER)
 
 
-def _row(step: Step, threads: int) -> list[str]:
+def _methods(steps: Sequence[Step], key: str) -> list[str]:
+    """The names of those that the steps and their inputs have under `key`."""
+    nodes = (node for step in steps for node in in_order(step.node) if hasattr(node, key))
+    return list(dict.fromkeys(type(getattr(node, key)).__name__ for node in nodes))
+
+
+def _row(step: Step, threads: int, fused: Sequence[str]) -> list[str]:
     part = f"{step.missing:,} of " if 0 < step.missing < step.images else ""
-    time = format_duration(step.cost.seconds / threads)
-    forecast = {
-        Action.REUSE: ["", "", ""],
-        Action.BUILD: [format_bytes(step.cost.disk), time, ""],
-        Action.STREAM: ["", time, "(over cache.budget: recomputed where needed)"],
-    }[step.action]
-    images = f"{part}{step.images:,} images" if step.action is not Action.STREAM else ""
-    return [step.action.value, step.node.stage, step.node.name, images, *forecast]
+    is_streamed, is_built = step.action is Action.STREAM, step.action is Action.BUILD
+    remarks = [names[0] for key in fused if len(names := _methods([step], key)) == 1]
+    remarks += ["(over cache.budget: recomputed where needed)"] * is_streamed
+    return [
+        *(step.action.value, step.node.stage, step.node.name),
+        "" if is_streamed else f"{part}{step.images:,} images",
+        format_bytes(step.cost.disk) if is_built else "",
+        format_duration(step.cost.seconds / threads) if is_built or is_streamed else "",
+        " ".join(remarks),
+    ]

@@ -14,6 +14,14 @@ SCRATCH_PAIRS = 2**19
 
 
 @dataclass(frozen=True)
+class Workload:
+    """What coding one point usually takes, for forecasts."""
+
+    pairs: float
+    operations: float
+
+
+@dataclass(frozen=True)
 class Codes:
     """A few (word, weight) pairs for each point, one point after another."""
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vocrec.arrays import Array, FloatArray, as_matrix
-from vocrec.coding.codes import MOST_WORDS, Codes
+from vocrec.coding.codes import MOST_WORDS, Codes, Workload
 from vocrec.errors import require
 from vocrec.simd import load_kernel, pack_affine, padded_rows
 
@@ -103,9 +103,7 @@ class Posteriors:
     def encode(self, mixture: Mixture, points: FloatArray) -> Codes:
         return mixture.expect(points, self.min_posterior)[0]
 
-    def usual_pairs(self, words: int) -> float:
+    def workload(self, words: int, dimensions: int) -> Workload:
         # A fit to SIFT on photographs: 3 pairs above 0.01, and 10 above 0.0001.
-        return min(words, 1.1 * max(self.min_posterior, 1e-30) ** -0.24)
-
-    def operations(self, words: int, dimensions: int) -> float:
-        return 4 * words * dimensions
+        pairs = min(words, 1.1 * max(self.min_posterior, 1e-30) ** -0.24)
+        return Workload(pairs, 4 * words * dimensions)

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Protocol
 
 from vocrec.arrays import FloatArray
-from vocrec.coding.codes import Codes
+from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.parallel import Tick, Workers
 from vocrec.pooling.partition import Partition
@@ -30,11 +30,8 @@ class Encoder(Hashable, Protocol):
 
     def encode(self, mixture: Mixture, points: FloatArray) -> Codes: ...
 
-    def usual_pairs(self, words: int) -> float:
-        """How many pairs a point is likely to get, for forecasts."""
-
-    def operations(self, words: int, dimensions: int) -> float:
-        """Of arithmetic, for one point, likewise."""
+    def workload(self, words: int, dimensions: int) -> Workload:
+        """It is asked before any work, and so refuses a vocabulary that it cannot use."""
 
 
 class Coding(Protocol):

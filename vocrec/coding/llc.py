@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vocrec.arrays import FloatArray, as_matrix
-from vocrec.coding.codes import Codes
+from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.kmeans import search_among, search_operations
 from vocrec.coding.search import check_probes
@@ -34,7 +34,7 @@ MOST_NEIGHBOURS = 64
 class Llc(WeightCoding):
     neighbours: int = 5
     ridge: float = 1e-4
-    probes: int | None = 18  # as in vocrec.coding.search
+    probes: int | None = 20  # as in vocrec.coding.search
 
     def __post_init__(self) -> None:
         require(
@@ -51,11 +51,12 @@ class Llc(WeightCoding):
         _llc.reconstruct(points, mixture.padded_means, words, self.ridge, weights)
         return Codes.of(words, weights)
 
-    def usual_pairs(self, words: int) -> float:
-        return self.neighbours
-
-    def operations(self, words: int, dimensions: int) -> float:
-        return search_operations(words, dimensions, self.probes)
+    def workload(self, words: int, dimensions: int) -> Workload:
+        require(
+            self.neighbours <= words,
+            f"coding.neighbours={self.neighbours} exceeds gmm.size={words}",
+        )
+        return Workload(self.neighbours, search_operations(words, dimensions, self.probes))
 
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
         return combined(np.maximum, codes, words, partition)

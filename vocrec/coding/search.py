@@ -42,7 +42,7 @@ class WordSearch:
         points, groups = as_matrix(points, len(self._origin)), len(self._bounds) - 1
         require(
             1 <= neighbours <= self._size,
-            f"a vocabulary of {self._size:,} words has no {neighbours:,} nearest. Raise gmm.size.",
+            f"a vocabulary of {self._size:,} words has no {neighbours:,} nearest",
         )
         probes = min(max(probes or groups, neighbours), groups)
         columns = np.full((len(points), neighbours), -1, np.int32)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vocrec.arrays import Array, FloatArray, as_matrix
-from vocrec.coding.codes import Codes
+from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.weights import WeightCoding, combined
 from vocrec.errors import require
@@ -47,11 +47,10 @@ class SparseCoding(WeightCoding):
 
         return Codes.written(points, _sparse.MOST_ATOMS, write)
 
-    def usual_pairs(self, words: int) -> float:
-        return min(words, 3.5 / self.penalty)
-
-    def operations(self, words: int, dimensions: int) -> float:
-        return words * (2 * dimensions + 10 * self.usual_pairs(words) ** 2)
+    def workload(self, words: int, dimensions: int) -> Workload:
+        require(words <= MOST_WORDS, f"coding=sparse takes a gmm.size of up to {MOST_WORDS:,}")
+        pairs = min(words, 3.5 / self.penalty)
+        return Workload(pairs, words * (2 * dimensions + 10 * pairs**2))
 
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
         return combined(np.maximum, replace(codes, weights=abs(codes.weights)), words, partition)
@@ -59,10 +58,6 @@ class SparseCoding(WeightCoding):
 
 @lru_cache(maxsize=8)
 def _dictionary(mixture: Mixture) -> tuple[FloatArray, FloatArray]:
-    require(
-        len(mixture.means) <= MOST_WORDS,
-        f"sparse coding takes up to {MOST_WORDS:,} words. Lower gmm.size.",
-    )
     atoms = _unit(mixture.means)
     return pack_affine(atoms.T, np.zeros(len(atoms))), padded_rows(atoms @ atoms.T)
 

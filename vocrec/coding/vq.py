@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocrec.arrays import FloatArray
-from vocrec.coding.codes import Codes
+from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.kmeans import search_among, search_operations
 from vocrec.coding.search import check_probes
@@ -23,11 +23,8 @@ class Vq(WeightCoding):
     def encode(self, mixture: Mixture, points: FloatArray) -> Codes:
         return Codes.of(search_among(mixture)(points, 1, self.probes))
 
-    def usual_pairs(self, words: int) -> float:
-        return 1
-
-    def operations(self, words: int, dimensions: int) -> float:
-        return search_operations(words, dimensions, self.probes)
+    def workload(self, words: int, dimensions: int) -> Workload:
+        return Workload(1, search_operations(words, dimensions, self.probes))
 
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
         counts = combined(np.add, codes, words, partition)

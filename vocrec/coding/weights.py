@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from vocrec.arrays import FloatArray
-from vocrec.coding.codes import Codes
+from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.pooling.partition import Partition
 
@@ -17,10 +17,7 @@ class WeightCoding(ABC):
     def encode(self, mixture: Mixture, points: FloatArray) -> Codes: ...
 
     @abstractmethod
-    def usual_pairs(self, words: int) -> float: ...
-
-    @abstractmethod
-    def operations(self, words: int, dimensions: int) -> float: ...
+    def workload(self, words: int, dimensions: int) -> Workload: ...
 
     @abstractmethod
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:

@@ -79,15 +79,14 @@ class DenseFeature(ABC):
 
     def __call__(self, image: Array) -> Points:
         """Describes an image of bytes, or of floats in 0..1. Points go by size, row and column."""
-        channels, shape = ((), "") if self.mode == "L" else ((3,), ", 3")
+        kind, channels = ("grey", ()) if self.mode == "L" else ("colour", (3,))
         require(
             image.ndim >= 2 and image.shape[2:] == channels,
-            f"expected a {'colour' if channels else 'grey'} image (height, width{shape}), "
-            f"not {image.shape}",
+            f"expected a {kind} image (height, width{', 3' * len(channels)}), not {image.shape}",
         )
         require(
             image.dtype == np.uint8 or ((image >= 0) & (image <= 1)).all(),
-            "an image must be bytes or in 0..1",
+            f"a {kind} image must be bytes or in 0..1",
         )
         height, width = image.shape[:2]
         capacity = self.most_points(width, height) + 1  # a kernel may scribble on one more

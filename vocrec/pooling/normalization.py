@@ -32,8 +32,8 @@ class Normalization:
             "damping has no effect when per_gaussian is false. Leave it out.",
         )
 
-    def __call__(self, cells: FloatArray) -> FloatArray:
-        """From (cells, words, values) to one flat vector."""
+    def __call__(self, cells: FloatArray, shares: FloatArray | None = None) -> FloatArray:
+        """From (cells, words, values) to one flat vector. `shares` are as in a `Partition`."""
         vector = np.abs(cells)
         vector **= self.power
         np.copysign(vector, cells, out=vector)
@@ -44,6 +44,8 @@ class Normalization:
             scale = _inverse_root(squares + self.damping * squares.mean(axis=1, keepdims=True))
         if self.l2:
             scale *= _inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
+        if shares is not None:
+            scale *= np.sqrt(len(cells) * shares)[:, None]
         vector *= scale[..., None].astype(vector.dtype)
         return vector.ravel()
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vocrec.arrays import BoolArray
+from vocrec.arrays import BoolArray, FloatArray
 from vocrec.errors import require
 from vocrec.features.points import Points
 
@@ -17,6 +17,7 @@ class Partition:
 
     atoms: NDArray[np.int32]  # (points,)
     cells: BoolArray  # (cells, atoms)
+    shares: FloatArray | None = None  # (cells,): of the kernel, summing to 1; None for equal ones
 
     def __post_init__(self) -> None:
         require(

@@ -27,12 +27,19 @@ class WholeImage:
 
 @dataclass(frozen=True)
 class SpatialPyramid:
-    """Grids are ROWSxCOLUMNS, so 3x1 is three horizontal bands. Cells go row by row."""
+    """Grids are ROWSxCOLUMNS, so 3x1 is three horizontal bands. Cells go row by row.
+
+    `equal` says what counts equally in the kernel: all `cells`, or all `grids` (section 4.5.2).
+    """
 
     grids: tuple[str, ...] = ("1x1", "3x1", "2x2")
+    equal: str = "cells"
 
     def __post_init__(self) -> None:
         require(self._shapes, "grids must list at least one grid, such as [1x1,3x1,2x2]")
+        require(
+            self.equal in ("cells", "grids"), f"equal must be cells or grids, not '{self.equal}'"
+        )
 
     @cached_property
     def _shapes(self) -> list[tuple[int, int]]:
@@ -55,6 +62,11 @@ class SpatialPyramid:
             levels.append(np.arange(rows * columns)[:, None] == cell)
         return np.vstack(levels)
 
+    @cached_property
+    def _shares(self) -> FloatArray | None:
+        counts = np.prod(self._shapes, axis=1)
+        return np.repeat(1 / (len(counts) * counts), counts) if self.equal == "grids" else None
+
     @property
     def cell_count(self) -> int:
         return len(self._cells)
@@ -63,7 +75,7 @@ class SpatialPyramid:
         (tops, lefts), (width, height) = self._edges, points.size
         row = _interval(points.positions[:, 1], tops, height)
         column = _interval(points.positions[:, 0], lefts, width)
-        return Partition((row * len(lefts) + column).astype(np.int32), self._cells)
+        return Partition((row * len(lefts) + column).astype(np.int32), self._cells, self._shares)
 
 
 def _interval(positions: FloatArray, edges: list[Fraction], length: int) -> IntArray:

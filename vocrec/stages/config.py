@@ -9,6 +9,7 @@ from omegaconf import OmegaConf
 
 from vocrec.datasets.source import Source
 from vocrec.errors import InputError, require
+from vocrec.fusion import parts
 from vocrec.learning.svm import Svm
 from vocrec.model.file import load
 from vocrec.model.model import Model
@@ -17,6 +18,7 @@ from vocrec.stages.options import Options
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
 from vocrec.stages.sections import as_section, method, refuse_unknown, refuse_unused_parts, settings
 from vocrec.stages.train import Learner
+from vocrec.store.keys import class_path
 from vocrec.units import parse_bytes
 
 
@@ -79,6 +81,11 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     )
     for key in ("features", "coding"):
         refuse_unused_parts(key, values[key], given)
+    used = {class_path(type(part)) for each in config.methods.values() for part in parts(each)}
+    require(
+        "backend" not in given or used & set(as_section("backend", values["backend"]).values()),
+        "backend has no effect: it computes SIFT, EM and Fisher vectors, and this run has none.",
+    )
     options.check_for(command, [config.dataset.root])
     if options.results:
         _refuse_methods(config, given)

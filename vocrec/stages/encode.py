@@ -50,7 +50,7 @@ class Encoded(ImageNode[Codes]):
         return self.encoder.encode(get(self.vocabulary).mixture, get(self.projected))
 
     def cost(self, image: Picture) -> Cost:
-        points, words = self.projected.descriptors.most_points(image), self.words
-        size = points * (2 + 6 * self.encoder.usual_pairs(words))
-        operations = points * self.encoder.operations(words, self.projected.dimensions)
-        return Cost(size, 2 * size, operations / FLOPS)
+        points = self.projected.descriptors.most_points(image)
+        each = self.encoder.workload(self.words, self.projected.dimensions)
+        size = points * (2 + 6 * each.pairs)
+        return Cost(size, 2 * size, points * each.operations / FLOPS)

@@ -51,6 +51,8 @@ class Pipeline:
             self.gmm.size <= self.sample.size,
             f"gmm.size={self.gmm.size} exceeds sample.size={self.sample.size}. Raise the latter.",
         )
+        for coding in parts(self.coding):
+            coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
 
     def nodes(self, training: Images, seed: int, given: Vocabularies | None = None) -> Fused:
         """A part for each feature and coding. What is not `given` is fitted on `training`."""

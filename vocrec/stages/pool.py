@@ -39,7 +39,7 @@ class Pooled(ImageNode[FloatArray]):
         partition = self.pooling(get(self.descriptors))
         mixture = get(self.vocabulary).mixture
         cells = self.coding(mixture, get(self.projected), get(self.codes), partition)
-        return self.norm(cells).astype(np.float16)[None]
+        return self.norm(cells, partition.shares).astype(np.float16)[None]
 
     def cost(self, image: Picture) -> Cost:
         values = self.descriptors.most_points(image) * self.projected.dimensions

@@ -3,8 +3,8 @@ published: "Chen 2013, Figure 3.2, has SuperCoding above the other two at every 
 varies: [experiment, coding]
 large: true
 groups:
-  PASCAL VOC 2007: [dataset=voc07]
-  Caltech-101: [dataset=caltech101]
+  voc07: [dataset=voc07]
+  caltech101: [dataset=caltech101]
 rows:
   MeanVector: [experiment=ch3_meanvector]
   FisherVector: [experiment=ch3_fisher]

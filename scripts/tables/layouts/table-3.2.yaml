@@ -1,4 +1,4 @@
-title: "Table 3.2: codings on PASCAL VOC 2007"
+title: "Table 3.2: codings compared"
 published: "Chen 2013, Table 3.2. VOC 2007, trainval → test, 11-point mAP. Times are on its own hardware."
 overrides: [dataset=voc07]
 varies: [experiment, coding]

@@ -1,4 +1,4 @@
-title: "Table 3.3: scene recognition on SUN397, by training images a class"
+title: "Table 3.3: codings and features, by training images a class"
 published: "Chen 2013, Table 3.3. SUN397's ten partitions, 50 test images a class, accuracy."
 overrides: [dataset=sun397]
 varies: [experiment, coding, features]

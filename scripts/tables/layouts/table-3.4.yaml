@@ -1,4 +1,4 @@
-title: "Table 3.4: product quantisation on PASCAL VOC 2007"
+title: "Table 3.4: product quantisation"
 published: "Chen 2013, Table 3.4. VOC 2007, trainval → test, 11-point mAP."
 overrides: [dataset=voc07]
 varies: [experiment, coding, compression]

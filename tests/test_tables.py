@@ -1,0 +1,146 @@
+import csv
+import subprocess
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import SMALL
+
+from scripts.tables.__main__ import main
+from scripts.tables.layout import HERE, Layout
+from scripts.tables.running import Job
+from vocrec.errors import InputError
+from vocrec.report.markup import latex_table, markdown_table
+
+DEMO = ["dataset=demo", *SMALL]
+NAMES = [path.stem for path in sorted(HERE.glob("layouts/*.yaml"))]
+
+
+@pytest.fixture
+def table(demo, capsys):
+    def call(name, *overrides):
+        main(name, *DEMO, *overrides)
+        call.out, call.err = capsys.readouterr()
+        with Path(f"runs/tables/{name}.csv").open(encoding="utf-8") as file:
+            lines = list(csv.DictReader(file))
+        return {(e["measure"], e["group"], e["row"], e["column"]): e for e in lines}
+
+    return call
+
+
+def test_table_3_2_has_our_figures_beside_the_published(table, succeed):
+    figures = table("table-3.2")
+    assert table.out.startswith(Path("runs/tables/table-3.2.md").read_text("utf-8"))
+    means = [each for key, each in figures.items() if key[2] == "mean"]
+    assert [each["published"] for each in means] == ["48.4", "48.8", "56.8", "58.6", "60.2"]
+    for each in means:
+        alone = succeed(*each["command"].split()[1:])
+        assert alone.built == [] and float(each["ours"]) == pytest.approx(
+            100 * alone.json["value"], abs=1e-3
+        )
+        assert each["our_protocol"].startswith("demo, trainval (40 images) → test (40 images)")
+        assert "VOC 2007, trainval → test" in each["published_protocol"]
+        assert float(figures["time", "", "", each["column"]]["ours"]) > 0
+    cells = [text for each in means for text in (f"{float(each['ours']):.1f}", each["published"])]
+    assert " & ".join(["mean", *cells]) in Path("runs/tables/table-3.2.tex").read_text("ascii")
+    assert " | ".join(["mean", *cells]) in " ".join(table.out.split())
+
+
+def test_the_published_class_figures_average_to_the_published_means():
+    figures = Layout.named("table-3.2").published_figures()
+    for (_, cell), mean in filter(lambda item: item[0][1].row == "mean", figures.items()):
+        classes = [
+            float(v) for (m, c), v in figures.items() if (m, c.column) == ("score", cell.column)
+        ]
+        assert len(classes) == 21 and sum(classes[:20]) / 20 == pytest.approx(float(mean), abs=0.06)
+
+
+def test_table_3_3_keeps_others_results_out_of_our_columns(table):
+    figures = table("table-3.3", "dataset.train_per_class=5", "dataset.trials=2")
+    quoted, ours = (figures["score", "dSIFT", row, "5"] for row in ("MultiFea", "FV+SC"))
+    assert (quoted["ours"], quoted["published"], quoted["command"]) == ("", "14.46", "")
+    assert ours["published"] == "18.2" and float(ours["deviation"]) > 0
+    assert "2 trials" in ours["our_protocol"]
+    assert sum(bool(each["ours"]) for each in figures.values()) == 2 * 8
+
+
+def test_table_3_4_gives_the_loss_with_its_baseline(table):
+    figures = table("table-3.4")
+    rows = ["Baseline", "Compressed (32x)", "Compressed (32x) − Baseline"]
+    before, after, change = (figures["score", "", row, "SuperCoding"] for row in rows)
+    assert float(change["ours"]) == pytest.approx(
+        float(after["ours"]) - float(before["ours"]), abs=0.002
+    )
+    assert change["published"] == "-1.6"
+
+
+def test_figure_3_2_is_drawn_and_keeps_only_what_a_second_run_needs(table):
+    first = table("figure-3.2", "gmm.size=2,4")
+    assert {key[1::2] for key in first} == {("demo", "2"), ("demo", "4")}
+    assert not any(each["published"] for each in first.values())
+    assert Image.open("runs/tables/figure-3.2.png").size == (750, 600)
+    assert not [*Path("runs").glob("**/encode/*"), *Path("runs").glob("**/pool/*")]
+    second = table("figure-3.2", "gmm.size=2,4")
+    assert "build" not in table.err.split()
+    assert all(first[key] == second[key] for key in first if key[0] == "score")
+
+
+def test_a_cell_that_fails_is_named_and_the_rest_are_kept(table):
+    with pytest.raises(InputError, match="some figures are missing"):
+        table("figure-3.2", "gmm.size=2,30000", "sample.size=30000", "features.step=24")
+    text = Path("runs/tables/figure-3.2.md").read_text("utf-8")
+    assert text.count("failed |") == 6 and "Ours (30000): failed: a GMM" in text
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_presets_default_to_the_papers_protocol_and_share_their_normalisation(name):
+    configs = [Job.of(each).config for each in Layout.named(name).cells([]).values()]
+    assert {config.dataset.test for config in configs} == {"test"}
+    assert len({(config.pipeline.norm, config.svm) for config in configs}) == 1
+
+
+def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():
+    cells = Layout.named("figure-3.2").cells(
+        ["dataset.test=val", "caltech101:dataset.trials=1", "seed=2"]
+    )
+    ends = {cell.group: overrides[-2:] for cell, overrides in cells.items()}
+    assert ends == {
+        "voc07": ["dataset.test=val", "seed=2"],
+        "caltech101": ["dataset.trials=1", "seed=2"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("table-9.9", "Choose from: figure-3.2, table-3.2"),
+        ("table-3.2 coding=vlad", "sets coding for each of its figures"),
+        ("table-3.2 gmm.sise=3", "Did you mean 'gmm.size'"),
+        ("table-3.2 output=a.json", "no use for output"),
+        ("table-3.2 -m", "KEY=VALUE"),
+        ("table-3.2 dataset.root=nowhere", "nowhere does not exist"),
+        ("figure-3.2 caltech:seed=1", "They are: voc07, caltech101"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_work(tmp_path, monkeypatch, line, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=message):
+        main(*line.split())
+    assert not list(tmp_path.iterdir())
+
+
+def test_make_passes_the_name_and_the_overrides():
+    line = ["make", "--dry-run", "--old-file=install", "table-3.4", "figure-3.2", "ARGS=seed=1"]
+    shown = subprocess.run(line, cwd=HERE.parents[1], capture_output=True, text=True).stdout
+    assert (
+        "scripts.tables table-3.4 seed=1" in shown and "scripts.tables figure-3.2 seed=1" in shown
+    )
+
+
+def test_a_class_name_stays_text():
+    rows = [["", "a b"], ["x|<b>*y*_\n[z](u) a_b", "1"], [r"[\input{x}] 5% & $_^~#", "2"]]
+    assert r"x\|\<b\>\*y\*\_\\n\[z\](u) a_b" in markdown_table(rows, 1)
+    expected = (
+        r"{[}\textbackslash{}input\{x\}{]} 5\% \& \$\_\textasciicircum{}\textasciitilde{}\# & 2"
+    )
+    assert expected in latex_table(rows, 1)
