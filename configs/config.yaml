@@ -35,6 +35,7 @@ norm:
   per_gaussian: true
   damping: 0.2
   l2: true
+  equal_cells: false  # false gives each grid of a pyramid the same weight
 svm:
   c: null  # chosen from the grid by cross-validation
   grid: [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0]

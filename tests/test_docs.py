@@ -29,6 +29,13 @@ def test_the_commands_for_ones_own_photos_run(birds):
     assert Path("predictions.csv").read_text().splitlines()[2].startswith("new/dog/0.jpg,dog,")
 
 
+def test_the_commands_for_fusing_features_run(stage):
+    lines = re.findall(
+        r"^vocrec (.*features.*)", (ROOT / "docs/settings.md").read_text("utf-8"), re.M
+    )
+    assert [bool(stage(*shlex.split(line)).out) for line in lines] == [True] * 3
+
+
 def test_the_python_examples_run(birds):
     birds("README.md")
     names = {}
@@ -37,7 +44,7 @@ def test_the_python_examples_run(birds):
     ):
         exec(example, names)
     assert names["found"].label == "owl" and names["search"].best_score_ > 0.8
-    assert list(names["guesses"]) == names["labels"]
+    assert list(names["guesses"]) == names["labels"] and names["vector"].shape == (8 * 32,)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

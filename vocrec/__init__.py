@@ -1,4 +1,4 @@
-"""Object recognition experiments with dense features and Fisher vectors.
+"""Object recognition experiments with dense features, their codings and SVMs.
 
 Each name below is imported on first use, so that the command line starts at once.
 """
@@ -19,8 +19,8 @@ _HOMES = {
     "errors": ["InputError"],
     "estimators": ["DescriptorEncoder", "ImageEncoder"],
     "functions": [
-        *("read_image", "dense_sift", "fit_pca", "fit_gmm"),
-        *("posteriors", "fisher_vector", "fit_svm"),
+        *("read_image", "dense_sift", "fit_pca", "fit_gmm", "fit_kmeans"),
+        *("posteriors", "pooled_vector", "fisher_vector", "fit_svm"),
     ],
     "model.file": ["load"],
     "model.model": ["Model", "Prediction"],

@@ -13,11 +13,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from vocrec.arrays import Array, FloatArray, as_matrix
-from vocrec.coding.clusters import Kmeans
 from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
-from vocrec.coding.interface import Clustering, Coding
-from vocrec.coding.weights import WeightCoding
+from vocrec.coding.interface import Coding
+from vocrec.coding.usual import usual_clustering, usual_norm
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import InputError, require
 from vocrec.features.images import BadImageError, ImageLoader
@@ -68,13 +67,9 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         loader, features, pooling = self._front(pictures)
         dimensions = min(feature.dimensions for feature in parts(features))
         pca = Pca(dimensions if self.pca_dim is None else self.pca_dim)
-        coding, norm = self.coding or Fisher(), self.norm
-        gmm: Clustering
-        if isinstance(coding, WeightCoding):  # as its config file has it
-            gmm, norm = Kmeans(self.gmm_size), norm or Normalization(per_gaussian=False)
-        else:
-            gmm, norm = Em(self.gmm_size), norm or Normalization()
-        fitted = Sampling(self.sample_size), pca, gmm
+        coding = self.coding or Fisher()
+        fitted = Sampling(self.sample_size), pca, usual_clustering(coding, self.gmm_size)
+        norm = self.norm or usual_norm(coding)
         pipeline = Pipeline(loader, features, *fitted, coding, pooling, norm)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vocrec.arrays import ByteArray, FloatArray, as_matrix
+from vocrec.coding.clusters import Kmeans
 from vocrec.coding.em import Em
 from vocrec.coding.fisher import Fisher
 from vocrec.coding.gmm import Mixture
+from vocrec.coding.interface import Coding
+from vocrec.coding.usual import usual_norm
 from vocrec.datasets.pictures import ImageFile
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
@@ -21,13 +24,12 @@ from vocrec.learning.gram import gram_matrix
 from vocrec.learning.linear import LinearModel
 from vocrec.learning.svm import Svm
 from vocrec.parallel import Workers, one_blas_thread
-from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Partition
 
 
-def read_image(path: str | os.PathLike[str], **settings: Any) -> ByteArray:
-    """An upright grey image, (height, width). Settings: `image.*`."""
-    return ImageFile.of(Path(path)).pixels(ImageLoader(**settings), "L")
+def read_image(path: str | os.PathLike[str], *, color: bool = False, **settings: Any) -> ByteArray:
+    """An upright image: grey, or with `color` (height, width, 3). Settings: `image.*`."""
+    return ImageFile.of(Path(path)).pixels(ImageLoader(**settings), "RGB" if color else "L")
 
 
 def dense_sift(image: ArrayLike, **settings: Any) -> Points:
@@ -48,9 +50,31 @@ def fit_gmm(
         return Em(size, **settings).fit(as_matrix(points), seed=seed, workers=Workers(threads))
 
 
+def fit_kmeans(
+    points: ArrayLike, size: int, *, seed: int = 0, threads: int = 1, **settings: Any
+) -> Mixture:
+    """The same for k-means, whose centres are the `means`. Settings: `iterations`."""
+    with one_blas_thread():
+        return Kmeans(size, **settings).fit(as_matrix(points), seed=seed, workers=Workers(threads))
+
+
 def posteriors(points: ArrayLike, gmm: Mixture) -> FloatArray:
     """(points, Gaussians). `gmm.expect` gives only the large ones, in far less memory."""
     return gmm.expect(as_matrix(points))[0].dense(len(gmm.priors))
+
+
+def pooled_vector(
+    points: ArrayLike,
+    vocabulary: Mixture,
+    coding: Coding,
+    partition: Partition | None = None,
+    **settings: Any,
+) -> FloatArray:
+    """The normalised vector of some points, over the cells of `partition`. Settings: `norm.*`."""
+    points = as_matrix(points)
+    codes = coding.encoder().encode(vocabulary, points)
+    cells, norm = partition or Partition.whole(len(points)), usual_norm(coding, **settings)
+    return norm(coding(vocabulary, points, codes, cells), cells.shares)
 
 
 def fisher_vector(
@@ -61,10 +85,8 @@ def fisher_vector(
     min_posterior: float = Fisher.min_posterior,
     **settings: Any,
 ) -> FloatArray:
-    """The normalised vector of some points, over the cells of `partition`. Settings: `norm.*`."""
-    points, coding = as_matrix(points), Fisher(min_posterior)
-    codes, cells = coding.encoder().encode(gmm, points), partition or Partition.whole(len(points))
-    return Normalization(**settings)(coding(gmm, points, codes, cells), cells.shares)
+    """`pooled_vector` with Fisher's coding."""
+    return pooled_vector(points, gmm, Fisher(min_posterior), partition, **settings)
 
 
 def fit_svm(

@@ -7,7 +7,7 @@ _target_: vocrec.fusion.Fusion
 use: [fisher, supercoding]
 weights: []  # equal
 min_posterior: 0.01
-relevance: 64.0
+relevance: 256.0
 weighted: false
 fisher:
   min_posterior: ${..min_posterior}

@@ -1,4 +1,4 @@
 _target_: vocrec.coding.supercoding.SuperCoding
 min_posterior: 0.01
-relevance: 64.0
+relevance: 256.0
 weighted: false

@@ -7,3 +7,5 @@ features:
   sizes: [6, 10, 16, 24]
 pooling:
   grids: [1x1, 2x2, 3x3]
+norm:
+  equal_cells: true

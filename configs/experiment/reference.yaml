@@ -14,5 +14,6 @@ norm:
   power: 0.5
   per_gaussian: false
   l2: true
+  equal_cells: true
 svm:
   c: 1.0

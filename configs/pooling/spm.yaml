@@ -1,3 +1,2 @@
 _target_: vocrec.pooling.pyramid.SpatialPyramid
 grids: [1x1, 3x1, 2x2]  # ROWSxCOLUMNS
-equal: cells  # or grids: what counts equally

@@ -20,12 +20,13 @@ def file(album):
     return Path("m.h5")
 
 
-def test_a_model_of_format_1_still_predicts_the_same():
-    """Never make this file again: it stands for those that users have."""
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_model_of_each_format_still_predicts_the_same(name):
+    """Never make these files again: they stand for those that users have."""
     y, x = np.indices((56, 72))
     image = (128 + 60 * np.sin(x / 3 + y / 5) + (x * y) % 23).astype(np.uint8)
-    (found,) = api.load(HERE / "format-1.h5").predict(image)
-    expected = json.loads((HERE / "format-1.json").read_text())
+    (found,) = api.load(HERE / f"{name}.h5").predict(image)
+    expected = json.loads((HERE / f"{name}.json").read_text())
     assert found.scores == pytest.approx(expected["scores"], abs=1e-3)
     assert found.probabilities == pytest.approx(expected["probabilities"], abs=1e-3)
 
@@ -33,7 +34,7 @@ def test_a_model_of_format_1_still_predicts_the_same():
 def test_a_model_holds_only_numbers_and_text_and_no_path(file):
     kinds = set()
     with h5py.File(file, locking=False) as opened:
-        assert opened.attrs["format"] == 1
+        assert opened.attrs["format"] == 2
         opened.visititems(lambda _, item: kinds.add(getattr(item, "dtype", np.dtype("S")).kind))
     assert kinds <= set("bfS") and b"album" not in file.read_bytes()
 
@@ -78,7 +79,7 @@ def test_newer_files_are_refused(file):
     with pytest.raises(api.InputError, match="another version"):
         api.load(file)
     with h5py.File(file, "r+", locking=False) as opened:
-        opened.attrs["format"] = 2
+        opened.attrs["format"] = 3
     with pytest.raises(api.InputError, match="newer vocrec"):
         api.load(file)
 

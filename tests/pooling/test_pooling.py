@@ -57,9 +57,11 @@ def test_normalisation_equals_its_steps(rng, power, per_gaussian, damping, l2):
     np.testing.assert_allclose(actual, expected.ravel(), atol=1e-6)
 
 
-def test_equal_grids_give_each_grid_the_same_share_of_the_kernel():
+def test_each_grid_has_the_same_share_of_the_kernel_unless_cells_are_equal():
     points = Points(np.zeros((0, 2), np.float32), np.zeros((0, 1)), (9, 9))
-    shares = SpatialPyramid(("1x1", "2x2", "4x4"), equal="grids")(points).shares
+    shares = SpatialPyramid(("1x1", "2x2", "4x4"))(points).shares
     cells = np.random.default_rng(0).normal(size=(21, 3, 2))
     squares = (Normalization()(cells, shares).reshape(21, -1) ** 2).sum(axis=1)
     np.testing.assert_allclose(squares, [1 / 3] + [1 / 12] * 4 + [1 / 48] * 16)
+    equal = Normalization(equal_cells=True)(cells, shares).reshape(21, -1)
+    np.testing.assert_allclose((equal**2).sum(axis=1), 1 / 21)

@@ -33,6 +33,7 @@ class _Adaptation(GmmCoding):
 class SuperCoding(_Adaptation):
     """u and v. With `weighted`, each is multiplied by √π, as the bound of Eq. 3.25 has it."""
 
+    relevance: float = 256.0
     weighted: bool = False
 
     def word_length(self, dimensions: int) -> int:

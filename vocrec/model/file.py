@@ -4,8 +4,9 @@
     trained_on        hashes of the training images
     fitted/<n>/...    the arrays of node n, if it was fitted
 
-A node or a method is stored as its class's name and its fields. So renaming either, or raising a
-node's version, needs a new FORMAT and a step here that brings older descriptions up to date.
+A node or a method is stored as its class's name and its fields. So renaming either, adding a field
+whose default changes a result, or raising a node's version, needs a new FORMAT and a step here that
+brings older descriptions up to date.
 """
 
 import importlib
@@ -28,8 +29,10 @@ from vocrec.store.keys import class_path, describe, digest, plain
 from vocrec.store.nodes import Given, Node
 from vocrec.store.shards import assemble, flatten
 
-FORMAT = 1
+FORMAT = 2
 KIND = "vocrec model"
+#: For each later format, the fields that it gave to methods, with the values that they had before.
+ADDED_FIELDS = {2: {"vocrec.pooling.normalization.Normalization": {"equal_cells": True}}}
 
 
 def is_model(path: Path) -> bool:
@@ -99,6 +102,8 @@ def _read(file: h5py.File) -> Model:
         if "node" in value:
             return nodes[value["node"]]
         fields = {name: revived(each) for name, each in value.items() if name != "method"}
+        for version in range(file.attrs["format"] + 1, FORMAT + 1):
+            fields |= ADDED_FIELDS[version].get(value["method"], {})
         return _dataclass(value["method"])(**fields)
 
     for number, entry in enumerate(description["nodes"]):

@@ -15,14 +15,16 @@ class Normalization:
     A Gaussian's part is divided by √(its squared length + damping · the cell's mean of those), so
     that one which drew hardly any points is not blown up to the size of the rest.
 
-    With `l2`, the cells are also divided by the root of their number, so that the whole vector
-    has unit length and an SVM's C means the same for any pooling. Zeros stay zeros.
+    Each cell is then scaled to the share of the kernel that its pooling gives it, or with
+    `equal_cells` to an equal one. With `l2` the whole has unit length, so an SVM's C means the same
+    for any pooling. Zeros stay zeros.
     """
 
     power: float = 0.5
     per_gaussian: bool = True
     damping: float = 0.2
     l2: bool = True
+    equal_cells: bool = False
 
     def __post_init__(self) -> None:
         require(0 < self.power <= 1, "power must be above 0 and at most 1")
@@ -44,7 +46,7 @@ class Normalization:
             scale = _inverse_root(squares + self.damping * squares.mean(axis=1, keepdims=True))
         if self.l2:
             scale *= _inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
-        if shares is not None:
+        if shares is not None and not self.equal_cells:
             scale *= np.sqrt(len(cells) * shares)[:, None]
         vector *= scale[..., None].astype(vector.dtype)
         return vector.ravel()

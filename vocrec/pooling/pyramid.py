@@ -29,17 +29,13 @@ class WholeImage:
 class SpatialPyramid:
     """Grids are ROWSxCOLUMNS, so 3x1 is three horizontal bands. Cells go row by row.
 
-    `equal` says what counts equally in the kernel: all `cells`, or all `grids` (section 4.5.2).
+    Each grid has the same share of the kernel, as each level has in section 4.5.2.
     """
 
     grids: tuple[str, ...] = ("1x1", "3x1", "2x2")
-    equal: str = "cells"
 
     def __post_init__(self) -> None:
         require(self._shapes, "grids must list at least one grid, such as [1x1,3x1,2x2]")
-        require(
-            self.equal in ("cells", "grids"), f"equal must be cells or grids, not '{self.equal}'"
-        )
 
     @cached_property
     def _shapes(self) -> list[tuple[int, int]]:
@@ -63,9 +59,9 @@ class SpatialPyramid:
         return np.vstack(levels)
 
     @cached_property
-    def _shares(self) -> FloatArray | None:
+    def _shares(self) -> FloatArray:
         counts = np.prod(self._shapes, axis=1)
-        return np.repeat(1 / (len(counts) * counts), counts) if self.equal == "grids" else None
+        return np.repeat(1 / (len(counts) * counts), counts)
 
     @property
     def cell_count(self) -> int:

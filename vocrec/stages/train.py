@@ -34,7 +34,9 @@ class Gram(Fit[FloatArray]):
 
     def cost(self) -> Cost:
         count, values = len(self.images), len(self.images) * self.vectors.length
-        seconds = count * values / FLOPS + READ_SECONDS * values
+        seconds = (
+            count * values / (FLOPS if self.kernel == "dot" else FLOPS / 4) + READ_SECONDS * values
+        )
         return Cost(4 * count**2, 4 * count**2 + BLOCK_BYTES, seconds)
 
 
