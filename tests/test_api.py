@@ -4,6 +4,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -12,8 +13,10 @@ from sklearn.svm import LinearSVC
 from support import ALBUM, ANGLES, naive_posteriors, stripes
 
 import vocrec as api
+from vocrec.coding.vq import Vq
 from vocrec.datasets.pictures import ImageFile
 from vocrec.features.sift import DenseSift
+from vocrec.pooling.partition import Partition
 from vocrec.pooling.pyramid import SpatialPyramid, WholeImage
 
 KINDS = [*ANGLES] * 6
@@ -32,7 +35,7 @@ def test_the_transformer_and_the_functions_make_the_command_lines_vectors(album,
     np.testing.assert_array_equal(encoder.fit_transform(paths), expected)
 
     fitted, points = (
-        encoder.vectors_.vocabulary.value,
+        encoder.vectors_.parts[0].vocabulary.value,
         api.dense_sift(api.read_image(paths[0]), step=8),
     )
     projected = fitted.projection(points.descriptors)
@@ -96,3 +99,18 @@ def test_a_transformer_names_the_image_that_it_cannot_read(tmp_path):
     for name in ("gone.jpg", "cut.jpg"):
         with pytest.raises(api.InputError, match=name):
             api.ImageEncoder(**SETTINGS).fit([*IMAGES, tmp_path / name])
+
+
+def test_pooled_vector_names_what_is_wrong():
+    points = np.random.default_rng(0).normal(size=(50, 4))
+    words = api.fit_kmeans(points, 5)
+    counts = np.bincount(cdist(points, words.means).argmin(axis=1))
+    np.testing.assert_allclose(api.pooled_vector(points, words, Vq()) ** 2, counts / 50, rtol=1e-5)
+    for arguments in [
+        (words.means, Vq()),
+        (words, "vq"),
+        (words, Vq),
+        (words, Vq(), Partition.whole(9)),
+    ]:
+        with pytest.raises(api.InputError):
+            api.pooled_vector(points, *arguments)

@@ -114,7 +114,9 @@ def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():
     ("line", "message"),
     [
         ("table-9.9", "Choose from: figure-3.2, table-3.2"),
-        ("table-3.2 coding=vlad", "sets coding for each of its figures"),
+        ("table-3.2 coding=vlad", "coding would change what table-3.2 compares"),
+        ("figure-3.2 caltech101:gmm.size=8", "would change what"),
+        ("figure-3.2 +classifier.pipeline.gmm.size=8", "would change what"),
         ("table-3.2 gmm.sise=3", "Did you mean 'gmm.size'"),
         ("table-3.2 output=a.json", "no use for output"),
         ("table-3.2 -m", "KEY=VALUE"),

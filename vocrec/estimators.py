@@ -23,7 +23,7 @@ from vocrec.features.images import BadImageError, ImageLoader
 from vocrec.features.pca import Pca
 from vocrec.features.points import Feature, Points
 from vocrec.features.sift import DenseSift
-from vocrec.fusion import Fusion, parts
+from vocrec.fusion import Fusion, is_method, parts
 from vocrec.model.graphs import detached
 from vocrec.model.inputs import OneImage, as_picture
 from vocrec.parallel import Workers, one_blas_thread
@@ -59,7 +59,7 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         for name, value in self.get_params().items():
             if name in ("features", "pooling", "coding", "norm"):
                 require(
-                    value is None or all(map(callable, parts(value))),
+                    value is None or all(map(is_method, parts(value))),
                     f"{name} takes a method object, not {value!r}",
                 )
         pictures = self._pictures(X)

@@ -20,6 +20,7 @@ from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca, Projection
 from vocrec.features.points import Points
 from vocrec.features.sift import DenseSift
+from vocrec.fusion import is_method
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.linear import LinearModel
 from vocrec.learning.svm import Svm
@@ -34,7 +35,7 @@ def read_image(path: str | os.PathLike[str], *, color: bool = False, **settings:
 
 def dense_sift(image: ArrayLike, **settings: Any) -> Points:
     """Positions and descriptors of a grey image, of bytes or in 0..1. Settings: `features.*`."""
-    return DenseSift(**settings)(np.asarray(image))
+    return DenseSift(**settings)(image)
 
 
 def fit_pca(descriptors: ArrayLike, dim: int = Pca.dim) -> Projection:
@@ -71,6 +72,8 @@ def pooled_vector(
     **settings: Any,
 ) -> FloatArray:
     """The normalised vector of some points, over the cells of `partition`. Settings: `norm.*`."""
+    require(isinstance(vocabulary, Mixture), "the vocabulary comes from fit_gmm or fit_kmeans")
+    require(is_method(coding), f"coding takes one method object, such as Fisher(), not {coding!r}")
     points = as_matrix(points)
     codes = coding.encoder().encode(vocabulary, points)
     cells, norm = partition or Partition.whole(len(points)), usual_norm(coding, **settings)

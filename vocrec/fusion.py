@@ -38,3 +38,8 @@ def shares(method: Method | Fusion[Method]) -> list[tuple[Method, float]]:
 
 def parts(method: Method | Fusion[Method]) -> list[Method]:
     return [part for part, _ in shares(method)]
+
+
+def is_method(value: object) -> bool:
+    """One object of settings, and not its class, its name or a fusion."""
+    return callable(value) and not isinstance(value, type)

@@ -1,12 +1,13 @@
 """Threads whose number changes no result."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -40,6 +41,17 @@ def one_blas_thread() -> AbstractContextManager[object]:
 @cache  # finding them takes as long as encoding a small image
 def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+def built_once(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """Keeps the last few results. Threads that want one that is being built wait for it."""
+    cached, lock = lru_cache(maxsize=8)(build), threading.Lock()
+
+    def get(item: Item) -> Result:
+        with lock:
+            return cached(item)
+
+    return get
 
 
 def usable_cores() -> int:

@@ -7,6 +7,7 @@ from scripts.tables.layout import Cell, Layout
 from scripts.tables.running import Job
 from vocrec.cli.overrides import by_key
 from vocrec.errors import count
+from vocrec.report.summary import mean_detail
 
 MEASURES = {
     "score": "Score, in percent",
@@ -31,13 +32,19 @@ class Figure:
 
 
 def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
-    """Ours, and then those lines that only the paper has, if it is of the same classes."""
+    """Ours, and then those lines, other than classes, that only the paper has."""
     published, found = layout.published_figures(), []
     for measure in layout.measures:
         for cell, job in jobs.items():
             for row, value, deviation in _lines(layout, measure, cell, jobs):
                 place = cell._replace(row=row)
                 printed = published.pop((measure, place), "")
+                if (
+                    row not in (cell.row, "mean")
+                    and layout.per_class
+                    and not _is_papers(layout, job)
+                ):
+                    printed = ""  # another data set's class, which only shares the name
                 found.append(Figure(measure, place, value, deviation, printed, job))
     columns = {cell.column for cell in jobs}
     return found + [
@@ -45,6 +52,10 @@ def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
         for (measure, cell), printed in published.items()
         if cell.column in columns and not layout.per_class
     ]
+
+
+def _is_papers(layout: Layout, job: Job) -> bool:
+    return by_key(job.overrides)["dataset"] == by_key(layout.overrides)["dataset"]
 
 
 def _lines(
@@ -55,13 +66,14 @@ def _lines(
     if summary is None:
         yield row, None, None
     elif measure == "time":
-        yield row, 1e3 * summary.mean_of("seconds_per_image"), None
+        yield row, 1e3 * mean_detail(summary.details, "seconds_per_image"), None
     elif measure == "size":
-        yield row, summary.mean_of("bytes_per_image") * summary.mean_of("train_images") / 1e6, None
+        images = mean_detail(summary.details, "train_images") * (1 + jobs[cell].config.options.flip)
+        yield row, mean_detail(summary.details, "bytes_per_image") * images / 1e6, None
     else:
         metric = summary.metrics[0]
         for name, value in metric.per_class.items() if is_by_class else ():
-            yield name, _percent(value), None
+            yield "mean (the class)" if name == row else name, _percent(value), None
         yield row, _percent(metric.value), _percent(metric.deviation)
         if layout.baseline not in ("", row):
             base = jobs[cell._replace(row=layout.baseline)].summary
@@ -78,10 +90,8 @@ def protocol(job: Job) -> str:
     summary = job.summary
     if summary is None:
         return f"failed: {' '.join(str(job.error).split())}"
-    train, test = (
-        f"{job.trials[0].details[side]} ({summary.mean_of(f'{side}_images'):,.0f} images)"
-        for side in ("train", "test")
-    )
+    sizes = {side: mean_detail(summary.details, f"{side}_images") for side in ("train", "test")}
+    train, test = (f"{job.trials[0].details[side]} ({n:,.0f} images)" for side, n in sizes.items())
     metric = summary.metrics[0].name
     parts = [by_key(job.overrides)["dataset"], f"{train} → {test}", METRICS.get(metric, metric)]
     return ", ".join([*parts, count(len(job.trials), "trial")])

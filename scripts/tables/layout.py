@@ -58,12 +58,13 @@ class Layout:
         Where there are several data sets, `dataset.*` is for the first, and `NAME:KEY=VALUE` is
         for the one of that name.
         """
-        for key in by_key(given):
-            require(
-                key.rpartition(":")[2] not in self.varies,
-                f"{self.name} sets {key} for each of its figures. Leave it out of ARGS.",
-            )
         columns, swept = self.columns, self.sweep.partition("=")[0]
+        for key in by_key(given):
+            plain = key.rpartition(":")[2].lstrip("+")
+            require(
+                key == swept or not (plain in [*self.varies, swept] or ".pipeline" in plain),
+                f"{key} would change what {self.name} compares. Leave it out of ARGS.",
+            )
         if swept:
             values = by_key([self.sweep, *given])[swept].split(",")
             columns = {value: [f"{swept}={value}"] for value in values}

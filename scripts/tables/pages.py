@@ -77,7 +77,8 @@ def _pair(figure: Figure | None) -> tuple[str, str]:
     if figure.ours is None:
         return "failed" if figure.job.error else "n/a", figure.published
     spread = "" if figure.deviation is None else f" ± {figure.deviation:.1f}"
-    return f"{figure.ours:.1f}{spread}", figure.published
+    digits = ".2g" if figure.measure == "size" and figure.ours < 1 else ".1f"
+    return f"{figure.ours:{digits}}{spread}", figure.published
 
 
 def _remarks(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Every feature, coding and classifier through the stages: fused, compressed and exported."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from sklearn.metrics.pairwise import additive_chi2_kernel, euclidean_distances
-from support import ALBUM, TINY, assert_predict_agrees, listed, write, written_scores
+from support import ALBUM, SMALL, TINY, assert_predict_agrees, listed, write, written_scores
 
 import vocrec as api
 from vocrec.coding.gmm import Mixture
@@ -92,10 +91,13 @@ def test_a_second_gmm_coding_computes_no_posterior(stage, monkeypatch):
     assert len(list(Path("runs/encode").iterdir())) == 1
 
 
-def test_fused_codings_encode_once(stage):
-    assert stage("evaluate", "coding=fisher_supercoding").built.count("codes") == 1
-    (manifest,) = Path("runs/encode").glob("*/manifest.json")
-    assert sum(build["items"] for build in json.loads(manifest.read_text())["builds"]) == 80
+def test_fused_codings_describe_and_encode_each_image_once(stage, monkeypatch):
+    stage("train-gmm", "cache.budget=0")
+    calls, describe, expect = [], DenseSift.__call__, Mixture.expect
+    monkeypatch.setattr(DenseSift, "__call__", lambda *a: calls.append("sift") or describe(*a))
+    monkeypatch.setattr(Mixture, "expect", lambda *a: calls.append("gmm") or expect(*a))
+    stage("evaluate", "coding=fisher_supercoding", "cache.budget=0")
+    assert calls.count("sift") == calls.count("gmm") == 80
 
 
 def test_a_fusion_averages_the_kernels_of_its_parts_and_reuses_them(stage):
@@ -133,14 +135,39 @@ def test_a_fused_model_lends_all_its_vocabularies(stage):
 
 
 def test_the_features_of_a_fusion_share_the_descriptor_budget(stage):
-    plan = stage("pool", "features=sift_color", "cache.budget=15MB", "dry_run=true")
-    assert plan.planned("stream") == ["descriptors"] and plan.built.count("descriptors") == 1
+    for _ in range(2):
+        outcome = stage("extract", "features=sift_color", "cache.budget=15MB")
+        assert outcome.planned("stream") == ["descriptors"]
+        assert len(list(Path("runs/extract").glob("descriptors-*"))) == 1
 
 
 def test_the_classifiers_own_pipeline_can_have_other_methods(stage):
     stage("pool", "coding=vlad")
     own = stage("pool", "coding=supercoding", "+coding@classifier.pipeline.coding=vlad")
     assert own.built == []
+    stage("pool", "coding=vq", "norm.per_gaussian=true")
+    named = "+classifier.pipeline.coding._target_=vocrec.coding.vq.Vq"
+    own = stage(
+        "pool", named, "+gmm@classifier.pipeline.gmm=kmeans", "classifier.pipeline.gmm.size=6"
+    )
+    assert own.built == []
+
+
+def test_a_presets_keys_can_be_removed_for_other_methods(stage):
+    stage("pool", "coding=vlad", "experiment=ch3_fisher")
+    line = ["experiment=ch3_supercoding", "coding=vlad", "~coding.relevance", "~coding.weighted"]
+    assert stage("pool", *line).built == []
+
+
+def test_vectors_too_large_for_float16_are_refused(attempt, demo):
+    raw = ["norm.l2=false", "norm.per_gaussian=false", "norm.power=1", "features.step=2"]
+    assert "Set norm.l2=true" in attempt("pool", *SMALL, "coding=vlad", "gmm.size=3", *raw).err
+
+
+def test_a_sweep_shows_the_times(stage):
+    header, *jobs, table = stage("evaluate", "-m", "coding=fisher,vq", "timed=2").out.splitlines()
+    assert header.split()[-2] == "ms_an_image" and all(float(job.split()[-2]) for job in jobs)
+    assert "seconds_per_image" in Path(table.removeprefix("table: ")).read_text()
 
 
 def test_kernel_classifiers_equal_svms_on_scikit_learns_kernels(stage):

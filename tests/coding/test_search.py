@@ -61,9 +61,13 @@ def test_words_that_are_all_the_same_are_each_found_once(instruction_set):
 
 
 @pytest.mark.parametrize(("coding", "size", "neighbours"), [(Vq(), 4000, 1), (Llc(), 8192, 5)])
-def test_the_default_search_finds_97_percent_on_photographs(photos, coding, size, neighbours):
-    unseen, *others = (DenseSift()(ImageLoader()(photo)).descriptors for photo in photos)
-    mixture, points = Kmeans(size, 3).fit(np.concatenate(others)[::4]), unseen[::20]
+def test_the_default_search_finds_97_percent_on_photographs(real_data, coding, size, neighbours):
+    photos = sorted((real_data / "voc07-mini/VOC2007/JPEGImages").glob("*.jpg"))[::5]
+    some = [DenseSift()(ImageLoader()(photo)).descriptors[::61].copy() for photo in photos]
+    mixture, points = (
+        Kmeans(size, 3).fit(np.concatenate(some[:150])),
+        np.concatenate(some[150:])[::2],
+    )
     found = coding.encode(mixture, points).words.reshape(-1, neighbours, 1)
     truth = cdist(points, mixture.means).argsort()[:, None, :neighbours]
     assert (found == truth).any(axis=2).mean() >= 0.97
@@ -91,3 +95,9 @@ def test_a_kmeans_vocabulary_has_its_clusters_shares_and_variances():
     np.testing.assert_allclose(
         mixture.variances[order], [c.var(axis=0) for c in clusters], rtol=1e-3
     )
+
+
+def test_a_point_that_is_repeated_takes_only_one_word():
+    points = np.random.default_rng(0).normal(size=(2000, 6))
+    points[:800] = 9
+    assert (abs(Kmeans(100).fit(points).means - 9).max(axis=1) < 1).sum() == 1

@@ -20,7 +20,7 @@ def file(album):
     return Path("m.h5")
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", ["format-1", "format-2-fused", "format-2-compressed"])
 def test_a_model_of_each_format_still_predicts_the_same(name):
     """Never make these files again: they stand for those that users have."""
     y, x = np.indices((56, 72))

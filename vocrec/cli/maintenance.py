@@ -92,11 +92,15 @@ def _idle_seconds(artifact: Artifact) -> float:
 
 
 def _settings(artifact: Artifact) -> str:
-    """The first setting of each method, which tells most artifacts apart."""
+    """Each method's class and first setting, which tell most artifacts apart."""
     config = artifact.description["config"]
-    return " ".join(
-        f"{key}.{name}={value}".replace(" ", "")
-        for key, section in config.items()
-        if isinstance(section, dict)
-        for name, value in [item for item in section.items() if item[0] != "method"][:1]
-    )
+    methods = {key: each for key, each in config.items() if isinstance(each, dict)}
+    words = []
+    for key, section in methods.items():
+        kind = section.get("method", "").rpartition(".")[2]
+        words += [kind] * (key in ("feature", "encoder", "coding"))
+        first = [item for item in section.items() if item[0] not in ("method", "parts")][:1]
+        words += [
+            f"{key}.{name}={value}".replace(" ", "") for name, value in first if name != "shares"
+        ]
+    return " ".join(words)

@@ -29,9 +29,16 @@ class Kmeans:
     ) -> Mixture:
         points = as_sample(points, self.size, f"k-means with {self.size:,} words")
         # For thousands of words, k-means++ would take longer than all the iterations.
-        start = points[np.random.default_rng(seed).choice(len(points), self.size, replace=False)]
+        start = _distinct(points, self.size, seed)
         centres = kmeans(points, start, iterations=self.iterations, workers=workers, tick=tick)
         return cluster_mixture(points, centres, floor_under(points, Em.variance_floor), workers)
 
     def operations(self, dimensions: int) -> float:
         return search_operations(self.size, dimensions, PROBES)
+
+
+def _distinct(points: FloatArray, count: int, seed: int) -> FloatArray:
+    """Random points, repeated only if need be: a plain background would take most of the words."""
+    order = np.random.default_rng(seed).permutation(len(points))
+    _, first = np.unique(points[order].view(f"V{points[0].nbytes}"), return_index=True)
+    return points[order[np.resize(np.sort(first), count)]]

@@ -1,7 +1,5 @@
 """k-means by Lloyd's iterations, and the search among words that they make fast."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from vocrec.arrays import FloatArray, spans
@@ -9,7 +7,7 @@ from vocrec.coding.codes import Codes
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.search import WordSearch
 from vocrec.coding.statistics import cell_statistics
-from vocrec.parallel import SERIAL, Tick, Workers, no_tick
+from vocrec.parallel import SERIAL, Tick, Workers, built_once, no_tick
 
 BLOCK = 12_288
 SEEDING_POINTS_PER_WORD = 16
@@ -60,7 +58,7 @@ def search_operations(words: int, dimensions: int, probes: int | None) -> float:
     )
 
 
-@lru_cache(maxsize=8)
+@built_once
 def search_among(mixture: Mixture) -> WordSearch:
     """Of a vocabulary's means. It is built once, and serves every image."""
     return word_search(mixture.means)

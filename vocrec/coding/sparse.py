@@ -6,7 +6,6 @@ A cell keeps each word's largest |v_k|, as in Yang et al. (2009).
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,8 +15,9 @@ from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.weights import WeightCoding, combined
 from vocrec.errors import require
+from vocrec.parallel import built_once
 from vocrec.pooling.partition import Partition
-from vocrec.simd import load_kernel, pack_affine, padded_rows
+from vocrec.simd import aligned_empty, load_kernel, pack_affine, padded, padded_rows
 
 if TYPE_CHECKING:
     from vocrec.coding import _sparse
@@ -56,10 +56,11 @@ class SparseCoding(WeightCoding):
         return combined(np.maximum, replace(codes, weights=abs(codes.weights)), words, partition)
 
 
-@lru_cache(maxsize=8)
+@built_once
 def _dictionary(mixture: Mixture) -> tuple[FloatArray, FloatArray]:
     atoms = _unit(mixture.means)
-    return pack_affine(atoms.T, np.zeros(len(atoms))), padded_rows(atoms @ atoms.T)
+    gram = np.matmul(atoms, padded_rows(atoms.T), out=aligned_empty(len(atoms), padded(len(atoms))))
+    return pack_affine(atoms.T, np.zeros(len(atoms))), gram
 
 
 def _unit(rows: FloatArray) -> FloatArray:

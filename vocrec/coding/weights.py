@@ -7,6 +7,7 @@ import numpy as np
 from vocrec.arrays import FloatArray
 from vocrec.coding.codes import Codes, Workload
 from vocrec.coding.gmm import Mixture
+from vocrec.errors import require
 from vocrec.pooling.partition import Partition
 
 
@@ -37,6 +38,7 @@ class WeightCoding(ABC):
 
 def combined(combine: np.ufunc, codes: Codes, words: int, partition: Partition) -> FloatArray:
     """(cells, words): 0 and all the weights there, combined by `np.add` or `np.maximum`."""
+    require(len(codes.counts) == len(partition.atoms), "the partition must be that of these points")
     atoms = np.zeros((partition.cells.shape[1], words), np.float32)
     places = np.repeat(partition.atoms * np.intp(words), codes.counts) + codes.words
     combine.at(atoms.reshape(-1), places, codes.weights)

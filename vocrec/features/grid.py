@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vocrec.arrays import Array, ByteArray, FloatArray
 from vocrec.errors import require
@@ -77,8 +78,9 @@ class DenseFeature(ABC):
     def most_points(self, width: int, height: int) -> int:
         return sum(scale.columns * scale.rows for scale in self.scales(width, height))
 
-    def __call__(self, image: Array) -> Points:
+    def __call__(self, image: ArrayLike) -> Points:
         """Describes an image of bytes, or of floats in 0..1. Points go by size, row and column."""
+        image = np.asarray(image)
         kind, channels = ("grey", ()) if self.mode == "L" else ("colour", (3,))
         require(
             image.ndim >= 2 and image.shape[2:] == channels,

@@ -119,17 +119,18 @@ class Svm:
             tick()
 
         workers.run(hold_out, product(range(labels.shape[1]), range(self.folds)))
-        best = _choice(held_out, labels)
+        best = _choice(held_out, labels, np.arange(len(labels)) if kin is None else kin)
         return grid[best], held_out[best]
 
 
-def _choice(held_out: FloatArray, labels: IntArray) -> int:
+def _choice(held_out: FloatArray, labels: IntArray, kin: IntArray) -> int:
     """Which of the scores, for rising values of C, to take: the last that is as good as any.
 
     Under a small C, scores shrink until the biases give every image to the commonest class. That
     can win on accuracy by chance, so there a standard error counts as a tie.
     """
-    is_testable = (labels > 0).sum(axis=0) > 1  # a lone example is scored by a model without it
+    # Kin count once. A lone example is scored by a model without it.
+    is_testable = np.array([len(np.unique(kin[column > 0])) > 1 for column in labels.T])
     if not is_testable.any():
         return len(held_out) - 1
     by_accuracy = is_exclusive(labels)
@@ -138,7 +139,7 @@ def _choice(held_out: FloatArray, labels: IntArray) -> int:
         [np.mean([*compress(measure(each, labels), is_testable)]) for each in held_out]
     )
     best = quality.max()
-    slack = math.sqrt(best * (1 - best) / len(labels)) if by_accuracy else 0
+    slack = math.sqrt(best * (1 - best) / len(np.unique(kin))) if by_accuracy else 0
     return int(np.flatnonzero(quality >= best - slack - 1e-9)[-1])
 
 

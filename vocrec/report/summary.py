@@ -55,11 +55,6 @@ class Summary:
         )
         return summary.noting(note for trial in trials for note in trial.notes)
 
-    def mean_of(self, key: str) -> float:
-        """A number among the details, over the trials. It is 0 if none has it."""
-        each = [self.details, *self.details.get("trials", [])]
-        return fmean([details[key] for details in each if key in details] or [0])
-
     def as_json(self) -> dict[str, Any]:
         content: dict[str, Any] = {"format": FORMAT}
         if self.metrics:
@@ -77,7 +72,7 @@ class Summary:
             lines += [self._heading(), self._table()]
         if self.confusion:
             lines += ["", confusion_text(self.confusion), ""]
-        if seconds := self.mean_of("seconds_per_image"):
+        if seconds := mean_detail(self.details, "seconds_per_image"):
             lines.append(f"time: {1e3 * seconds:.1f} ms an image")
         lines += [f"note: {printable(note)}" for note in self.notes]
         for details in (*self.details.get("trials", []), self.details):
@@ -98,6 +93,13 @@ class Summary:
             [mean, *(percent(metric.value, metric.deviation) for metric in self.metrics)],
         ]
         return text_table(rows, right=range(1, len(self.metrics) + 1))
+
+
+def mean_detail(details: Mapping[str, Any], key: str) -> float:
+    """A number's mean over the trials. It is 0 if none has it."""
+    return fmean(
+        [each[key] for each in (details, *details.get("trials", [])) if key in each] or [0]
+    )
 
 
 def _entry(metric: Metric) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from vocrec.report.summary import mean_detail
 from vocrec.report.tables import csv_table, percent, text_table
 
 
@@ -17,20 +18,23 @@ class Job:
 
 def sweep_text(jobs: Sequence[Job]) -> str:
     keys, metrics = _swept(jobs), _metrics(jobs)
-    rows = [["job", *keys, *metrics, "status"]]
+    timed = ["ms_an_image"] * any(map(_seconds, jobs))
+    rows = [["job", *keys, *metrics, *timed, "status"]]
     for number, job in enumerate(jobs):
         values = _values(job)
         means = [percent(*values[name]) if name in values else "" for name in metrics]
+        means += [f"{1e3 * seconds:.1f}" if (seconds := _seconds(job)) else "" for _ in timed]
         status = f"failed: {job.error.splitlines()[0]}" if job.error else "ok"
         rows.append([str(number), *(job.overrides.get(key, "") for key in keys), *means, status])
-    return text_table(rows, right=range(1 + len(keys), 1 + len(keys) + len(metrics)))
+    return text_table(rows, right=range(1 + len(keys), len(rows[0]) - 1))
 
 
 def sweep_csv(jobs: Sequence[Job]) -> str:
     """Values are from 0 to 1. The deviation and the classes are for each job's headline metric."""
     keys, metrics = _swept(jobs), _metrics(jobs)
     classes = list({name: 0 for job in jobs for name in job.summary.get("per_class", {})})
-    rows = [["job", *keys, *metrics, "deviation", "c", "status", "error", *classes]]
+    timed = ["seconds_per_image"] * any(map(_seconds, jobs))
+    rows = [["job", *keys, *metrics, "deviation", "c", *timed, "status", "error", *classes]]
     for number, job in enumerate(jobs):
         cells = [
             number,
@@ -38,12 +42,17 @@ def sweep_csv(jobs: Sequence[Job]) -> str:
             *(_values(job).get(name, [None])[0] for name in metrics),
             job.summary.get("deviation"),
             job.summary.get("c"),
+            *(_seconds(job) or None for _ in timed),
             "failed" if job.error else "ok",
             job.error,
             *map(job.summary.get("per_class", {}).get, classes),
         ]
         rows.append(["" if cell is None else str(cell) for cell in cells])
     return csv_table(rows)
+
+
+def _seconds(job: Job) -> float:
+    return mean_detail(job.summary, "seconds_per_image")
 
 
 def _swept(jobs: Sequence[Job]) -> list[str]:

@@ -16,7 +16,14 @@ from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.stages.options import Options
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
-from vocrec.stages.sections import as_section, method, refuse_unknown, refuse_unused_parts, settings
+from vocrec.stages.sections import (
+    UnknownKeysError,
+    as_section,
+    method,
+    refuse_unknown,
+    refuse_unused_parts,
+    settings,
+)
 from vocrec.stages.train import Learner
 from vocrec.store.keys import class_path
 from vocrec.units import parse_bytes
@@ -72,7 +79,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     executor = as_section("executor", values["executor"])
     config = Config(
         dataset=method("dataset", values["dataset"]),
-        pipeline=_pipeline(values, "classifier.pipeline", classifier.pop("pipeline", {})),
+        pipeline=_pipeline(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
         classifier=method("classifier", classifier),
         svm=settings(Svm, "svm", values["svm"]),
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
@@ -110,7 +117,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     return config
 
 
-def _pipeline(values: Mapping[str, Any], key: str, own: object) -> Pipeline:
+def _pipeline(values: Mapping[str, Any], key: str, own: object, given: Collection[str]) -> Pipeline:
     """The top-level pipeline, changed by what its owner sets under `key`."""
     changes = dict(as_section(key, own))
     refuse_unknown(f"{key}.", changes, PIPELINE_KEYS)
@@ -122,7 +129,17 @@ def _pipeline(values: Mapping[str, Any], key: str, own: object) -> Pipeline:
     sections: Any = OmegaConf.to_container(OmegaConf.merge(kept, changes))
     if sections["compression"] is None:
         del sections["compression"]
-    return Pipeline(**{name: method(name, section) for name, section in sections.items()})
+    try:
+        return Pipeline(**{name: method(name, section) for name, section in sections.items()})
+    except UnknownKeysError as error:
+        group = error.keys[0].partition(".")[0]
+        removals = " ".join(f"'~{each}'" for each in error.keys)
+        require(
+            error.keys[0] in given or not {"experiment", group} <= set(given),
+            f"the experiment sets {', '.join(error.keys)}, which this choice of {group} lacks. "
+            f"Leave one of the two out, or add: {removals}",
+        )
+        raise
 
 
 def _refuse_methods(config: Config, given: Collection[str]) -> None:

@@ -115,9 +115,7 @@ class Graph:
     @cached_property
     def predictions(self) -> Predictions:
         """What is exported. It has no images until someone brings them."""
-        return Predictions(
-            (), self._scores_of(()), Calibrated(self._training_images, self.classifier)
-        )
+        return Predictions((), self._scores_of(()), Calibrated(self.train.images, self.classifier))
 
     def _scores_of(self, images: Images) -> Scores:
         return Scores(images, self.classifier, self.classifier.vectors, len(self.classes))

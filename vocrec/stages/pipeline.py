@@ -42,11 +42,12 @@ class Pipeline:
     compression: ProductQuantization | None = None
 
     def __post_init__(self) -> None:
-        dimensions = min(feature.dimensions for feature in parts(self.features))
-        require(
-            self.pca.dim <= dimensions,
-            f"pca.dim={self.pca.dim} exceeds the features' {dimensions} dimensions",
-        )
+        for feature in parts(self.features):
+            require(
+                self.pca.dim <= feature.dimensions,
+                f"pca.dim={self.pca.dim} exceeds the {feature.dimensions} dimensions of "
+                f"{type(feature).__name__}",
+            )
         require(
             self.gmm.size <= self.sample.size,
             f"gmm.size={self.gmm.size} exceeds sample.size={self.sample.size}. Raise the latter.",

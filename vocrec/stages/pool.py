@@ -8,6 +8,7 @@ import numpy as np
 from vocrec.arrays import FloatArray
 from vocrec.coding.interface import Coding
 from vocrec.datasets.pictures import Picture
+from vocrec.errors import require
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
 from vocrec.stages.encode import Encoded, Projected
@@ -39,7 +40,12 @@ class Pooled(ImageNode[FloatArray]):
         partition = self.pooling(get(self.descriptors))
         mixture = get(self.vocabulary).mixture
         cells = self.coding(mixture, get(self.projected), get(self.codes), partition)
-        return self.norm(cells, partition.shares).astype(np.float16)[None]
+        vector = self.norm(cells, partition.shares)
+        require(
+            self.norm.l2 or abs(vector).max() <= np.finfo(np.float16).max,
+            "the vectors are too large to store without normalisation. Set norm.l2=true.",
+        )
+        return vector.astype(np.float16)[None]
 
     def cost(self, image: Picture) -> Cost:
         values = self.descriptors.most_points(image) * self.projected.dimensions

@@ -14,6 +14,12 @@ from vocrec.fusion import Fusion
 Settings = TypeVar("Settings")
 
 
+class UnknownKeysError(InputError):
+    def __init__(self, message: str, keys: list[str]) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 def resolved(config: DictConfig) -> Any:
     try:
         return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
@@ -102,7 +108,6 @@ def as_section(key: str, section: object) -> Mapping[str, Any]:
 
 
 def refuse_unknown(prefix: str, names: Iterable[str], known: list[str]) -> None:
-    for name in names:
-        if name not in known:
-            hint = suggestion(f"{prefix}{name}", [prefix + option for option in known])
-            raise InputError(f"unknown key '{prefix}{name}'.{hint}")
+    if unknown := [f"{prefix}{name}" for name in names if name not in known]:
+        hint = suggestion(unknown[0], [prefix + option for option in known])
+        raise UnknownKeysError(f"unknown key '{unknown[0]}'.{hint}", unknown)

@@ -127,7 +127,8 @@ class Calibrated(Fit[Calibration]):
     value_type = Calibration
 
     def compute(self, run: Run) -> Calibration:
-        return Calibration.fit(self.classifier.held_out(run), self.classifier.labels)
+        own = slice(len(self.images))  # any mirror images come after them
+        return Calibration.fit(self.classifier.held_out(run)[own], self.classifier.labels[own])
 
     def cost(self) -> Cost:
         labels = self.classifier.labels

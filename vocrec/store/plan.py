@@ -54,6 +54,7 @@ class Plan:
         goals: list[Goal] = []
         for target in targets:
             self._demand(target, needed=True, goals=goals)
+        self._budget -= sum(map(self._budgeted_size, self._wanted))  # all features share it
         self.steps = [step for node in self._wanted if (step := self._step(node))]
         self.stored = {step.node for step in self.steps if step.action is Action.BUILD}
         self.goals = [goal for goal in goals if goal.node in self.stored]
@@ -111,13 +112,15 @@ class Plan:
             node, Action.BUILD if stored else Action.STREAM, len(wanted), len(missing), cost
         )
 
+    def _budgeted_size(self, node: Node[Any]) -> int:
+        is_budgeted = isinstance(node, ImageNode) and node.storage is Storage.WITHIN_BUDGET
+        artifact = self._store.find(node) if is_budgeted else None
+        return artifact.size() if artifact else 0
+
     def _is_stored(self, node: ImageNode[Any], disk: float) -> bool:
-        if node.storage is Storage.WITHIN_BUDGET:
-            artifact = self._store.find(node)
-            size = disk + (artifact.size() if artifact else 0)
-            if size <= self._budget:
-                self._budget -= size  # the features of a run share it
-                return True
+        if node.storage is Storage.WITHIN_BUDGET and disk <= self._budget:
+            self._budget -= disk
+            return True
         return node.storage is Storage.ALWAYS
 
     def check_resources(self) -> None:

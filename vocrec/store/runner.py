@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from vocrec.arrays import Array, FloatArray, spans
@@ -11,7 +12,7 @@ from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
 from vocrec.parallel import Progress, Tick, Workers
 from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Node, SetNode, Value
-from vocrec.store.plan import IMAGES_PER_SHARD, Plan
+from vocrec.store.plan import IMAGES_PER_SHARD, Goal, Plan
 from vocrec.store.reading import Reader, column_blocks, column_spans
 from vocrec.store.store import Store
 
@@ -22,12 +23,14 @@ class Runner:
         self._values: dict[Node[Any], Any] = {}
 
     def execute(self, plan: Plan) -> None:
-        for goal in plan.goals:
-            self.store[goal.node].refresh()  # a concurrent run may have built some of it
-            if isinstance(goal.node, ImageNode):
-                self._build_images(goal.node, goal.images, plan.stored)
-            elif isinstance(goal.node, SetNode):
-                self._build_set(goal.node)
+        for (images, _), goals in groupby(plan.goals, _pass):
+            nodes: list[Any] = [goal.node for goal in goals]
+            for node in nodes:
+                self.store[node].refresh()  # a concurrent run may have built some of it
+            if isinstance(nodes[0], SetNode):
+                self._build_set(nodes[0])
+            else:
+                self._build_images(nodes, images, plan.stored)
         for step in plan.steps:
             self.store[step.node].mark_used()
 
@@ -38,7 +41,8 @@ class Runner:
             artifact = self.store[node]
             (item,) = artifact.index
             with Reader() as reader:
-                self._values[node] = reader.read(artifact, item, node.value_type)
+                # Threads that read it at the same moment must still share one.
+                self._values.setdefault(node, reader.read(artifact, item, node.value_type))
         return self._values[node]
 
     def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
@@ -61,17 +65,21 @@ class Runner:
             self.store[node].add_whole(node.compute(self))
             self.store[node].record(1, time.perf_counter() - start, self.workers.threads)
 
-    def _build_images(self, node: ImageNode[Any], images: Images, stored: set[Node[Any]]) -> None:
+    def _build_images(
+        self, nodes: Sequence[ImageNode[Any]], images: Images, stored: set[Node[Any]]
+    ) -> None:
         """Carries on past unreadable images, so that all are named and all else is kept."""
-        missing = self.store.missing(node, images)
+        missing = tuple(
+            dict.fromkeys(i for node in nodes for i in self.store.missing(node, images))
+        )
         if not missing:
             return
         problems: list[str] = []
         built: Counter[Node[Any]] = Counter()
         start = time.perf_counter()
-        with self.progress(node.stage, len(missing), "image") as tick:
+        with self.progress(nodes[0].stage, len(missing), "image") as tick:
             for shard_built, shard_problems in self.workers.map(
-                lambda span: self._build_shard(node, missing[span], stored, tick),
+                lambda span: self._build_shard(nodes, missing[span], stored, tick),
                 spans(len(missing), IMAGES_PER_SHARD),
             ):
                 built.update(shard_built)
@@ -85,16 +93,17 @@ class Runner:
         )
 
     def _build_shard(
-        self, node: ImageNode[Any], images: Images, stored: set[Node[Any]], tick: Tick
+        self, nodes: Sequence[ImageNode[Any]], images: Images, stored: set[Node[Any]], tick: Tick
     ) -> tuple[dict[Node[Any], int], list[str]]:
-        """Writes one shard for `node`, and one for each stored input computed on the way."""
+        """Writes a shard for each node, and for each stored input computed on the way."""
         shards: dict[Node[Any], dict[str, Any]] = defaultdict(dict)
         problems = []
         with Reader() as reader:
             for image in images:
                 lookup = _StoredValues(self, reader, image)
                 try:
-                    lookup(node)
+                    for node in nodes:
+                        lookup(node)
                 except BadImageError as error:
                     problems.append(f"{image}: {error}")
                 for each in lookup.computed:
@@ -104,6 +113,16 @@ class Runner:
         for each, values in shards.items():  # inputs first, should the run be killed between them
             self.store[each].add(values)
         return {each: len(values) for each, values in shards.items()}, problems
+
+
+def _pass(goal: Goal) -> tuple[Images, Node[Any]]:
+    """Goals that start from the same descriptors of the same images are built together."""
+    node = goal.node
+    while isinstance(node, ImageNode) and (
+        inputs := [each for each in node.inputs if isinstance(each, ImageNode)]
+    ):
+        node = inputs[0]
+    return goal.images, node
 
 
 class _StoredValues(ImageValues):

@@ -4,10 +4,10 @@ overrides: [dataset=voc07]
 varies: [experiment, coding]
 per_class: true
 columns:
-  VQ (4K): [experiment=ch3_vq]
-  LLC (8K): [experiment=ch3_llc]
+  VQ: [experiment=ch3_vq]
+  LLC: [experiment=ch3_llc]
   MeanVector: [experiment=ch3_meanvector]
   FisherVector: [experiment=ch3_fisher]
   SuperCoding: [experiment=ch3_supercoding]
 notes:
-  - Our VQ has the χ² kernel. Our VQ and LLC have a pyramid, and the others none.
+  - Unless overridden, VQ has 4,000 words and the χ² kernel, and LLC 8,192 words. Ours have a pyramid for these two, and none for the others.
