@@ -27,6 +27,7 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 PACKAGE = Path(__file__).parents[1] / "vocrec"
+sys.path.append(str(PACKAGE.parent))  # for `scripts`; last, so that an installed vocrec comes first
 KERNELS = [f"{path.parent.name}.{path.stem}" for path in PACKAGE.glob("*/_*.pyx")]
 KERNELS.remove("simd._cpu")
 

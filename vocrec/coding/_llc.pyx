@@ -19,9 +19,11 @@ cdef inline float dot(const float *a, const float *b, Py_ssize_t length) noexcep
     return vsum(total)
 
 
-cdef inline void solve_lanes(float *matrices, Py_ssize_t size, float ridge, float *out) noexcept nogil:
+cdef inline void solve_lanes(
+    float *matrices, Py_ssize_t size, float ridge, float *out
+) noexcept nogil:
     """One point in each lane: out ∝ (C + ridge·trace(C)·I)⁻¹·1, from C's upper triangle."""
-    cdef Py_ssize_t i, j, k, row = size * LANES
+    cdef Py_ssize_t i, j, k, at, row = size * LANES
     cdef vec factor, value, total = vset(1e-20)
     for i in range(size):
         total += vload(matrices + i * (row + LANES))
@@ -34,8 +36,9 @@ cdef inline void solve_lanes(float *matrices, Py_ssize_t size, float ridge, floa
         for j in range(i + 1, size):
             factor = vload(matrices + i * row + j * LANES) / vload(matrices + i * (row + LANES))
             for k in range(j, size):
-                value = factor * vload(matrices + i * row + k * LANES)
-                vstore(matrices + j * row + k * LANES, vload(matrices + j * row + k * LANES) - value)
+                at = k * LANES
+                value = vload(matrices + j * row + at) - factor * vload(matrices + i * row + at)
+                vstore(matrices + j * row + at, value)
             vstore(out + j * LANES, vload(out + j * LANES) - factor * vload(out + i * LANES))
     total = vset(0)
     for i in reversed(range(size)):

@@ -133,7 +133,8 @@ def nearest(
             closeness[:] = -INFINITY
             for i in range(rows):
                 if i % BLOCK_ROWS == 0:
-                    affine_block(&block[i, 0], inputs, &group_panels[0, 0, 0], &scores[0, 0], outputs)
+                    affine_block(&block[i, 0], inputs, &group_panels[0, 0, 0], &scores[0, 0],
+                                 outputs)
                 row = &scores[i % BLOCK_ROWS, 0]
                 best = largest(row, outputs)
                 for k in range(select(row, groups, cut_off(row, groups, best, probes), &picked[0])):

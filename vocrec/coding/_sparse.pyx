@@ -52,7 +52,9 @@ cdef inline void descend(
             break
 
 
-cdef inline void link(Active *active, Py_ssize_t i, const float *gram, Py_ssize_t size) noexcept nogil:
+cdef inline void link(
+    Active *active, Py_ssize_t i, const float *gram, Py_ssize_t size
+) noexcept nogil:
     """Fills in row and column i of the active Gram matrix."""
     cdef Py_ssize_t j
     for j in range(active.count):

@@ -20,12 +20,13 @@ cdef inline void add_run(
     const uint8_t *pixel, const float *powers, Py_ssize_t pitch, Py_ssize_t count, float *nodes
 ) noexcept nogil:
     cdef octet total
-    cdef Py_ssize_t node, colour, _
+    cdef Py_ssize_t node, colour, row, _
     for node in range(count):
         total = oload(nodes + node * CHANNELS)
         for _ in range(pitch):
             for colour in range(3):
-                total = oadd_scaled(total, 1, oload(powers + (256 * colour + pixel[colour]) * CHANNELS))
+                row = 256 * colour + pixel[colour]
+                total = oadd_scaled(total, 1, oload(powers + row * CHANNELS))
             pixel += 3
         ostore(nodes + node * CHANNELS, total)
 

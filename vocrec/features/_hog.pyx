@@ -102,10 +102,10 @@ cdef class Gradients(Lattice):
                     clipped = vmin(vload(cell + v * LANES) * vset(factors[block][i]), vset(0.2))
                     totals[v] += clipped
                     texture += clipped * vload(is_signed + v * LANES)
-                textures[block] = vsum(texture)
+                textures[block] = vsum(texture) * <float>120.68  # 512/√18
             for v in range(VECTORS):
                 vstore_bytes(out + v * LANES, totals[v] * vset(256) + vset(0.5))
             for block in range(4):
-                out[27 + block] = <uint8_t>min(textures[block] * <float>120.68 + <float>0.5, <float>255)
+                out[27 + block] = <uint8_t>min(textures[block] + <float>0.5, <float>255)
             cell += CHANNELS
             out += CHANNELS

@@ -76,9 +76,8 @@ class Compressed(ImageNode[ByteArray]):
     ) -> "Compressed":
         vectors = Unstored(*(getattr(vectors, field.name) for field in fields(vectors)))
         sample = Fragments(vectors, method.fragment, seed)
-        return cls(
-            vectors, Quantizer(draw_images(training, IMAGES, seed), sample, method), method.fragment
-        )
+        codebook = Quantizer(draw_images(training, IMAGES, seed), sample, method)
+        return cls(vectors, codebook, method.fragment)
 
     @property
     def stored_length(self) -> int:

@@ -1,6 +1,8 @@
 """train: one-against-all SVMs. The Gram matrix knows no labels, so it serves every class and C."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, mul
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -34,9 +36,8 @@ class Gram(Fit[FloatArray]):
 
     def cost(self) -> Cost:
         count, values = len(self.images), len(self.images) * self.vectors.length
-        seconds = (
-            count * values / (FLOPS if self.kernel == "dot" else FLOPS / 4) + READ_SECONDS * values
-        )
+        speed = FLOPS if self.kernel == "dot" else FLOPS / 4
+        seconds = count * values / speed + READ_SECONDS * values
         return Cost(4 * count**2, 4 * count**2 + BLOCK_BYTES, seconds)
 
 
@@ -84,12 +85,8 @@ class Classifier(Fit[Any]):
         return FittedClassifier(model, solution.c, solution.held_out)
 
     def gram(self, run: Run) -> FloatArray:
-        first, *others = zip(map(run.value, self.grams), self.vectors.shares, strict=True)
-        return (
-            sum((gram * share for gram, share in others), first[0] * first[1])
-            if others
-            else first[0]
-        )
+        grams = [run.value(gram) for gram in self.grams]
+        return grams[0] if len(grams) == 1 else reduce(add, map(mul, grams, self.vectors.shares))
 
     def _solve(self, run: Run, gram: FloatArray) -> Solution:
         with run.progress("train: SVMs", self.labels.shape[1] * self.svm.rounds(), "fit") as tick:
@@ -109,13 +106,8 @@ class Classifier(Fit[Any]):
         (count, classes), length = self.labels.shape, self.vectors.length
         seconds = 1e-8 * count**2 * classes * self.svm.rounds() + READ_SECONDS * count * length
         size = 4 * classes * length
-        return Cost(
-            size,
-            (1 + 4 * len(self.grams) + 8 * (len(self.grams) > 1)) * count**2
-            + 2 * size
-            + BLOCK_BYTES,
-            seconds,
-        )
+        matrices = len(self.grams) + 3 * (len(self.grams) > 1)  # their sum is made of copies
+        return Cost(size, (4 * matrices + 1) * count**2 + 2 * size + BLOCK_BYTES, seconds)
 
 
 @dataclass(frozen=True, eq=False)
