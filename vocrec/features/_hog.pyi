@@ -1,4 +1,4 @@
-from vocrec.arrays import FloatArray
+from vocrec.arrays import ByteArray
 from vocrec.features.cells import Cells
 
-def Gradients(image: FloatArray) -> Cells: ...
+def Gradients(image: ByteArray) -> Cells: ...

@@ -1,8 +1,13 @@
-"""A node is a histogram of 18 orientations. A cell is that, normalised by its four blocks."""
+"""A node is a histogram of 18 orientations, then 9. A cell is that, normalised by its four blocks.
+
+Nodes do not depend on the scale, so they are kept for the next one, if it has the same lattice.
+"""
 
 from libc.stdint cimport int32_t
 
 from vocrec.features.gradients cimport orientation
+
+from vocrec.simd import aligned_empty
 
 cdef enum:
     CHANNELS = 32
@@ -18,59 +23,93 @@ cdef enum:
 IS_SIGNED = (np.arange(CHANNELS) < 18).astype(np.float32)
 
 
+cdef inline void vote(
+    const float *row, Py_ssize_t width, Py_ssize_t pitch, Py_ssize_t count,
+    float[:, ::1] scratch, float *nodes,
+) noexcept nogil:
+    """Adds a row of pixels, of an image of `width`, to `count` nodes."""
+    cdef float *lower = &scratch[0, 0]
+    cdef float *upper = &scratch[1, 0]
+    cdef int32_t *bins = <int32_t *>&scratch[2, 0]
+    cdef Py_ssize_t x, d, node
+    cdef vec dx, dy, magnitude, share
+    cdef float *bin
+    for x from 0 <= x < count * pitch by LANES:
+        dx = vload(row + x + 1) - vload(row + x - 1)
+        dy = vload(row + x + width) - vload(row + x - width)
+        magnitude = vsqrt(dx * dx + dy * dy)
+        share = magnitude * vsplit(bins + x, orientation(dx, dy) * vset(18.0 / 8))
+        vstore(upper + x, share)
+        vstore(lower + x, magnitude - share)
+    for d in range(pitch):  # one pixel of each node in turn, so that no sum waits for another
+        for node in range(count):
+            x = node * pitch + d
+            bin = nodes + node * CHANNELS + bins[x]
+            bin[0] += lower[x]
+            bin[1] += upper[x]
+
+
+cdef histograms(
+    const float[::1] image, Py_ssize_t height, Py_ssize_t width, Py_ssize_t pitch, Py_ssize_t first
+):
+    """All the nodes that start at (first, first) and whose pixels have four neighbours."""
+    cdef Py_ssize_t rows = (height - 1 - first) // pitch, count = (width - 1 - first) // pitch
+    cdef float[:, :, ::1] nodes = aligned_empty(rows, count, CHANNELS)
+    cdef float[:, ::1] scratch = aligned_empty(3, padded(width))
+    cdef Py_ssize_t j, y, i, o
+    cdef float *node
+    with nogil:
+        for j in range(rows):
+            memset(&nodes[j, 0, 0], 0, count * CHANNELS * sizeof(float))
+            for y in range(first + j * pitch, first + (j + 1) * pitch):
+                vote(&image[y * width + first], width, pitch, count, scratch, &nodes[j, 0, 0])
+            for i in range(count):
+                node = &nodes[j, i, 0]
+                node[0] += node[18]  # which closes the circle
+                for o in range(9):
+                    node[18 + o] = node[o] + node[9 + o]
+    return nodes
+
+
 cdef class Gradients(Lattice):
     cdef:
-        const float[:, ::1] image  # with a vector to spare after each row
+        float[::1] image
+        Py_ssize_t height, width, skipped  # the nodes before `start`
+        object lattice
+        const float[:, :, ::1] all_nodes
         const float[::1] is_signed
         float[:, ::1] energies, factors
-        float[::1] lower, upper
-        int32_t[::1] bins
 
     def __init__(self, image):
-        self.image, self.is_signed = image, IS_SIGNED
+        self.height, self.width = image.shape
+        self.image = pixels = aligned_empty(image.size + SLACK)
+        pixels[: image.size], pixels[image.size :] = image.ravel(), 0
+        self.is_signed = IS_SIGNED
 
     def allocate(self):
-        self.lower, self.upper, bins = aligned_zeros(3, padded(self.nodes * self.pitch))
-        self.bins = bins.view(np.int32)
+        self.skipped = (self.start - 1) // self.pitch
+        lattice = self.pitch, self.start - self.skipped * self.pitch
+        if lattice != self.lattice:
+            self.lattice = lattice
+            self.all_nodes = histograms(self.image, self.height, self.width, lattice[0], lattice[1])
         self.energies = aligned_zeros(self.sum_rows.shape[0], self.sums + SLACK)
         self.factors = aligned_zeros(2, self.sums + SLACK)
 
-    cdef void add_pixels(self, Py_ssize_t y, float *nodes) noexcept nogil:
-        cdef const float *above = &self.image[y - 1, self.start]
-        cdef const float *row = &self.image[y, self.start]
-        cdef const float *below = &self.image[y + 1, self.start]
-        cdef float *lower = &self.lower[0]
-        cdef float *upper = &self.upper[0]
-        cdef int32_t *bins = &self.bins[0]
-        cdef Py_ssize_t x, d, node, pitch = self.pitch, count = self.nodes
-        cdef vec dx, dy, magnitude, share
-        cdef float *bin
-        for x from 0 <= x < count * pitch by LANES:
-            dx, dy = vload(row + x + 1) - vload(row + x - 1), vload(below + x) - vload(above + x)
-            magnitude = vsqrt(dx * dx + dy * dy)
-            share = magnitude * vsplit(bins + x, orientation(dx, dy) * vset(18.0 / 8))
-            vstore(upper + x, share)
-            vstore(lower + x, magnitude - share)
-        for d in range(pitch):  # one pixel of each node in turn, so that no sum waits for another
-            for node in range(count):
-                x = node * pitch + d
-                bin = nodes + node * CHANNELS + bins[x]
-                bin[0] += lower[x]
-                bin[1] += upper[x]
+    cdef const float *node_row(self, Py_ssize_t j) noexcept nogil:
+        return &self.all_nodes[self.skipped + j, self.skipped, 0]
 
-    cdef void summed(self, Py_ssize_t j, float *sums) noexcept nogil:
-        """Closes the circle, and adds the 9 orientations without sign and their energy."""
+    cdef void summed(self, Py_ssize_t j, const float *sums) noexcept nogil:
+        """Notes the energy of the 9 orientations without sign."""
         cdef float *energies = &self.energies[j % self.energies.shape[0], 0]
-        cdef float *cell
-        cdef float energy, both
-        cdef Py_ssize_t i, o
+        cdef const float *is_signed = &self.is_signed[0]
+        cdef vec values, total
+        cdef Py_ssize_t i, at
         for i in range(self.sums):
-            cell, energy = sums + i * CHANNELS, 0
-            cell[0] += cell[18]
-            for o in range(9):
-                cell[18 + o] = both = cell[o] + cell[9 + o]
-                energy += both * both
-            energies[i] = energy
+            total = vset(0)
+            for at from 16 <= at < CHANNELS by LANES:
+                values = vload(sums + i * CHANNELS + at)
+                total += values * values * (vset(1) - vload(is_signed + at))
+            energies[i] = vsum(total)
 
     cdef void finish(self, Py_ssize_t j, uint8_t *out) noexcept nogil:
         cdef Py_ssize_t i, v, block, reach = self.reach, ring = self.energies.shape[0]

@@ -38,8 +38,20 @@ cdef class Lattice:
     cdef void add_pixels(self, Py_ssize_t y, float *nodes) noexcept nogil:
         """Adds image row y, from column `start`, to a row of nodes."""
 
-    cdef void summed(self, Py_ssize_t j, float *sums) noexcept nogil:
-        """May amend row j of sums, before `finish` sees it."""
+    cdef const float *node_row(self, Py_ssize_t j) noexcept nogil:
+        """It is asked for in order, `reach` rows at a time."""
+        cdef Py_ssize_t t
+        cdef float *out
+        while self.node_count <= j:
+            out = &self.node_rows[self.node_count % self.reach, 0]
+            memset(out, 0, self.nodes * CHANNELS * sizeof(float))
+            for t in range(self.pitch):
+                self.add_pixels(self.start + self.node_count * self.pitch + t, out)
+            self.node_count += 1
+        return &self.node_rows[j % self.reach, 0]
+
+    cdef void summed(self, Py_ssize_t j, const float *sums) noexcept nogil:
+        """Sees each row of sums once, before `finish` does."""
 
     cdef void finish(self, Py_ssize_t j, uint8_t *out) noexcept nogil:
         """Makes row j of cells, from the sums CONTEXT cells further down and to the right."""
@@ -52,14 +64,8 @@ cdef class Lattice:
         cdef Py_ssize_t t, ring = self.sum_rows.shape[0]
         cdef float *out
         while self.sum_count <= j:
-            while self.node_count < self.sum_count + self.reach:
-                out = &self.node_rows[self.node_count % self.reach, 0]
-                memset(out, 0, self.nodes * CHANNELS * sizeof(float))
-                for t in range(self.pitch):
-                    self.add_pixels(self.start + self.node_count * self.pitch + t, out)
-                self.node_count += 1
             for t in range(self.reach):
-                rows[t] = &self.node_rows[(self.sum_count + t) % self.reach, 0]
+                rows[t] = self.node_row(self.sum_count + t)
             weighted_sum(rows, &self.ones[0], self.reach, self.nodes * CHANNELS, &self.scratch[0])
             for t in range(self.reach):
                 rows[t] = &self.scratch[t * CHANNELS]
@@ -85,6 +91,7 @@ cdef class Lattice:
     ):
         cdef Py_ssize_t reach = cell // pitch, stride = step // pitch
         self.cell, self.pitch, self.reach, self.start = cell, pitch, reach, corner - CONTEXT * cell
+        self.node_count = self.sum_count = self.cell_count = 0
         self.length = (columns - 1) * stride + (SIDE - 1) * reach + 1
         self.sums = self.length + 2 * CONTEXT * reach
         self.nodes = self.sums + reach - 1

@@ -7,7 +7,7 @@ overhangs the image, the edge is continued.
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from vocrec.features.grid import DenseFeature, Scale
 
 
 class Cells(Protocol):
-    """One scale of a kernel that includes `cells.pxi`."""
+    """A kernel that includes `cells.pxi`."""
 
     def describe(
         self, cell: int, pitch: int, step: int, corner: int, columns: int, rows: int, out: ByteArray
@@ -28,14 +28,14 @@ class CellFeature(DenseFeature):
     side: ClassVar[int]  # cells along a patch
 
     @abstractmethod
-    def _cells(self, pixels: Array, size: int) -> Cells: ...
+    def _cells(self, pixels: Any, size: int) -> Cells: ...
 
     @property
     def _border(self) -> int:
         """Half a bin of overhang, and a cell and a pixel of context."""
         return max(self.sizes) * 5 // 2 + 1
 
-    def _prepare(self, image: Array) -> Array:
+    def _prepare(self, image: Array) -> Any:
         if image.dtype != np.uint8:
             image = np.rint(image * 255).astype(np.uint8)
         borders = [(self._border, self._border)] * 2 + [(0, 0)] * (image.ndim - 2)

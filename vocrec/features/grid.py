@@ -7,7 +7,7 @@ The grids are offset so that the centres of all sizes coincide, as in VLFeat's `
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,7 +52,7 @@ class DenseFeature(ABC):
         require(self.step >= 1, "step must be at least 1")
 
     @abstractmethod
-    def _prepare(self, image: Array) -> Array:
+    def _prepare(self, image: Array) -> Any:
         """The pixels as `_describe` wants them."""
 
     @abstractmethod

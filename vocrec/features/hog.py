@@ -10,11 +10,9 @@ each block the sum over the 18, divided by √18. They are bytes, min(255, round
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-import numpy as np
-
 from vocrec.arrays import Array
 from vocrec.features.cells import CellFeature, Cells
-from vocrec.simd import WIDEST, load_kernel
+from vocrec.simd import load_kernel
 
 if TYPE_CHECKING:
     from vocrec.features import _hog
@@ -27,8 +25,8 @@ class DenseHog(CellFeature):
     side: ClassVar[int] = 2
     length: ClassVar[int] = 2 * 2 * 31
 
-    def _prepare(self, image: Array) -> Array:
-        return np.pad(super()._prepare(image), [(0, 0), (0, WIDEST)]).astype(np.float32)
+    def _prepare(self, image: Array) -> Cells:
+        return _hog.Gradients(super()._prepare(image))
 
-    def _cells(self, pixels: Array, size: int) -> Cells:
-        return _hog.Gradients(pixels)
+    def _cells(self, pixels: Cells, size: int) -> Cells:
+        return pixels  # which keeps what the scales share
