@@ -37,7 +37,7 @@ def kmeans(sample: Array) -> None:
         return np.asarray(model.centroids)
 
     def with_scikit_learn() -> FloatArray:
-        model = KMeans(size, init="random", max_iter=ITERATIONS, tol=0, random_state=0)
+        model = KMeans(size, init="random", n_init=1, max_iter=ITERATIONS, tol=0, random_state=0)
         return model.fit(points).cluster_centers_
 
     def error(centres: FloatArray) -> float:
