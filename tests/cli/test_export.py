@@ -103,5 +103,5 @@ def test_jobs_of_a_sweep_cannot_overwrite_each_others_model(album, vocrec):
 
 def test_a_model_made_with_vlfeat_predicts_through_it(vlfeat, album):
     album("export", "model=m.h5", "backend=vlfeat")
-    assert isinstance(api.load("m.h5").output.scores.vectors.coding, vlfeat.VlfeatFisher)
+    assert isinstance(api.load("m.h5").output.scores.vectors.parts[0].coding, vlfeat.VlfeatFisher)
     assert api.load("m.h5").predict("album/dog/0.jpg")[0].label == "dog"
