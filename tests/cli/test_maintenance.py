@@ -19,6 +19,12 @@ def test_status_lists_each_artifact(stage, vocrec):
     assert any("gmm.size=6" in line for line in lines.values())
 
 
+def test_status_shows_settings_and_not_inputs(stage, vocrec):
+    stage("train", "classifier=chi2", "classifier.map_order=1")
+    lines = [line for line in vocrec("status").out.splitlines() if line.startswith("runs/train/")]
+    assert [line.partition("images.count=40")[2].strip() for line in lines] == ["svm.c=None", ""]
+
+
 @pytest.mark.parametrize("options", [[], ["confirm=true", "dry_run=true"]])
 def test_prune_only_shows_until_confirmed(stage, vocrec, options):
     folder = stage("encode").json["artifact"]

@@ -5,24 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocrec.arrays import FloatArray, as_sample
-from vocrec.coding.codes import MOST_WORDS
 from vocrec.coding.em import Em, cluster_mixture, floor_under
 from vocrec.coding.gmm import Mixture
+from vocrec.coding.interface import Clustering
 from vocrec.coding.kmeans import PROBES, kmeans, search_operations
-from vocrec.errors import require
 from vocrec.parallel import SERIAL, Tick, Workers, no_tick
 
 
 @dataclass(frozen=True)
-class Kmeans:
+class Kmeans(Clustering):
     """`size` clusters, as Gaussians with their shares and variances, so any coding can use them."""
 
-    size: int = 256
     iterations: int = 20
-
-    def __post_init__(self) -> None:
-        require(1 <= self.size <= MOST_WORDS, f"size must be from 1 to {MOST_WORDS:,}")
-        require(self.iterations >= 0, "iterations must not be negative")
 
     def fit(
         self, points: FloatArray, *, seed: int = 0, workers: Workers = SERIAL, tick: Tick = no_tick

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocrec.arrays import FloatArray, as_sample, spans
-from vocrec.coding.codes import MOST_WORDS
 from vocrec.coding.gmm import Mixture
+from vocrec.coding.interface import Clustering
 from vocrec.coding.kmeans import hard_codes, kmeans, spread_seeds
 from vocrec.coding.statistics import CellStatistics, cell_statistics
 from vocrec.errors import require
@@ -21,20 +21,17 @@ KMEANS_POINTS_PER_WORD = 256
 
 
 @dataclass(frozen=True)
-class Em:
+class Em(Clustering):
     """`size` Gaussians. No variance falls below `variance_floor` times that of the data.
 
     Fitting stops after `iterations`, or when one gains less than `tolerance` nats a point.
     """
 
-    size: int = 256
-    iterations: int = 30
     tolerance: float = 1e-3
     variance_floor: float = 1e-3
 
     def __post_init__(self) -> None:
-        require(1 <= self.size <= MOST_WORDS, f"size must be from 1 to {MOST_WORDS:,}")
-        require(self.iterations >= 0, "iterations must not be negative")
+        super().__post_init__()
         require(self.tolerance >= 0, "tolerance must not be negative")
         require(0 < self.variance_floor < 1, "variance_floor must be above 0 and below 1")
 

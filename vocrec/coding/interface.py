@@ -1,26 +1,33 @@
 """What the stages ask of a vocabulary and of a coding."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Protocol
 
 from vocrec.arrays import FloatArray
-from vocrec.coding.codes import Codes, Workload
+from vocrec.coding.codes import MOST_WORDS, Codes, Workload
 from vocrec.coding.gmm import Mixture
+from vocrec.errors import require
 from vocrec.parallel import Tick, Workers
 from vocrec.pooling.partition import Partition
 
 
-class Clustering(Protocol):
-    """A frozen dataclass of settings that fits a vocabulary."""
+@dataclass(frozen=True)
+class Clustering(ABC):
+    """Settings that fit a vocabulary of `size` words, in at most `iterations` steps."""
 
-    @property
-    def size(self) -> int: ...
+    size: int = 256
+    iterations: int = 30
 
-    @property
-    def iterations(self) -> int: ...
+    def __post_init__(self) -> None:
+        require(1 <= self.size <= MOST_WORDS, f"size must be from 1 to {MOST_WORDS:,}")
+        require(self.iterations >= 0, "iterations must not be negative")
 
+    @abstractmethod
     def fit(self, points: FloatArray, *, seed: int, workers: Workers, tick: Tick) -> Mixture: ...
 
+    @abstractmethod
     def operations(self, dimensions: int) -> float:
         """Of arithmetic, for one point in one iteration, for forecasts."""
 

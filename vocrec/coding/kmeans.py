@@ -52,10 +52,9 @@ def word_search(words: FloatArray) -> WordSearch:
 
 def search_operations(words: int, dimensions: int, probes: int | None) -> float:
     """For one point. The groups that points go to are about twice the usual size."""
-    is_whole = not probes or words <= FEW_WORDS
-    return (
-        2 * dimensions * (words if is_whole else min(words, 2.5 * WORDS_PER_GROUP * (probes or 0)))
-    )
+    if not probes or words <= FEW_WORDS:
+        return 2 * dimensions * words
+    return 2 * dimensions * min(words, 2.5 * WORDS_PER_GROUP * probes)
 
 
 @built_once

@@ -17,7 +17,7 @@ import numpy as np
 from vocrec.arrays import Array
 from vocrec.features.grid import Scale
 from vocrec.features.sift import DenseSift
-from vocrec.simd import aligned_zeros, padded
+from vocrec.simd import padded_rows
 
 INTENSITY = np.array([0.3, 0.59, 0.11])
 CHANNELS = np.array(
@@ -37,10 +37,9 @@ class OpponentSift(DenseSift):
     def _prepare(self, image: Array) -> Array:
         height, width, _ = image.shape
         mixing = CHANNELS / (255 if image.dtype == np.uint8 else 1)
-        planes = aligned_zeros(3, height, padded(width))
         # In float32, the trace of I would drown in the rounding of R − G.
-        planes[..., :width] = (mixing @ image.reshape(-1, 3).T).reshape(3, height, width)
-        return planes
+        planes = mixing @ image.reshape(-1, 3).T
+        return padded_rows(planes.reshape(-1, width)).reshape(3, height, -1)
 
     def _describe(
         self, pixels: Array, width: int, scale: Scale, positions: Array, descriptors: Array

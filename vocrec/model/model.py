@@ -77,11 +77,13 @@ class Model:
             names = (_name(entry, position) for position, entry in enumerate(entries))
             outcomes = zip(names, workers.map(encode, entries), strict=True)
             while batch := list(islice(outcomes, BATCH)):
-                predictions += self._conclude(batch)
+                predictions += self._conclude(batch, MemoryRun(workers))
         return predictions
 
-    def _conclude(self, batch: Sequence[tuple[str, _Encoded | str]]) -> Iterator[Prediction]:
-        run, encoded = MemoryRun(), [each for _, each in batch if isinstance(each, _Encoded)]
+    def _conclude(
+        self, batch: Sequence[tuple[str, _Encoded | str]], run: MemoryRun
+    ) -> Iterator[Prediction]:
+        encoded = [each for _, each in batch if isinstance(each, _Encoded)]
         run.held = {(n, each.picture): v for each in encoded for n, v in each.values.items()}
         found = run.value(applied(self.output, tuple(each.picture for each in encoded)))
         rows = zip(found.scores, found.probabilities, found.present, strict=True)

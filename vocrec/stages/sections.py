@@ -51,7 +51,7 @@ class _Choice:
 def _fusion(key: str, values: dict[str, Any]) -> Fusion[Any]:
     """`use` chooses among the subsections. Any other value is there for them to interpolate."""
     choice = settings(_Choice, key, {name: values.pop(name, []) for name in ("use", "weights")})
-    offered = {name: each for name, each in values.items() if isinstance(each, Mapping)}
+    offered = _subsections(values)
     for name in choice.use:
         require(name in offered, f"{key}.use has no '{name}'. Choose from: {', '.join(offered)}")
         require(choice.use.count(name) == 1, f"{key}.use names '{name}' twice")
@@ -64,9 +64,13 @@ def _fusion(key: str, values: dict[str, Any]) -> Fusion[Any]:
         raise InputError(f"{key}.{error}") from error
 
 
+def _subsections(section: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    return {name: each for name, each in section.items() if isinstance(each, Mapping)}
+
+
 def refuse_unused_parts(key: str, section: Mapping[str, Any], given: Iterable[str]) -> None:
     """A setting that only concerns parts which a fusion does not use would be ignored."""
-    offered = {name: each for name, each in section.items() if isinstance(each, Mapping)}
+    offered = _subsections(section)
     for name in given:
         group, first, *_ = *name.split("."), ""
         owners = [part for part, each in offered.items() if first == part or first in each]
