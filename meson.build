@@ -11,10 +11,12 @@ cython = find_program('cython')
 
 kernels = {
   'coding': ['_gmm', '_llc', '_search', '_sparse', '_statistics'],
+  'detection': ['_pointwise', '_sliding', '_subarray', '_windows'],
   'features': ['_color', '_hog', '_lbp', '_pca', '_sift'],
-  'learning': ['_kernels', '_svm'],
+  'learning': ['_descent', '_kernels', '_svm'],
 }
 included = files(
+  'vocrec/detection/pairs.pxi',
   'vocrec/features/cells.pxi',
   'vocrec/features/gradients.pxd',
   'vocrec/simd/affine.pxd',

@@ -8,11 +8,12 @@ defaults:
   - pooling: global
   - compression: none
   - classifier: linear
+  - detector: none
+  - task: classification
   - backend: native
   - executor: local
   - experiment: none
 
-task: classification
 results: null  # a folder of devkit result files to score
 model: null  # the file that export writes, or that evaluate scores
 refit: train  # what export trains on: train, or all labelled images

@@ -5,12 +5,14 @@ defaults:
 model: null
 images: []  # files, folders or globs
 output: null  # a .json or .csv file
+draw: null  # a folder for the images with a detector's boxes on them
+threshold: null  # the least probability of a box; 0.5 unless given
 threads: null  # the cores that this process may use
 workdir: runs  # not used
 
 hydra:
   help:
     template: |
-      usage: vocrec predict model=FILE images=PATH [PATH ...] [output=FILE]
+      usage: vocrec predict model=FILE images=PATH [PATH ...] [output=FILE] [draw=DIR]
 
       $CONFIG

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vocrec.functions import *  # noqa: F403
     from vocrec.model.file import load as load
     from vocrec.model.model import Model as Model
-    from vocrec.model.model import Prediction as Prediction
+    from vocrec.model.prediction import Prediction as Prediction
 
 _HOMES = {
     "errors": ["InputError"],
@@ -23,7 +23,8 @@ _HOMES = {
         *("posteriors", "pooled_vector", "fisher_vector", "fit_svm"),
     ],
     "model.file": ["load"],
-    "model.model": ["Model", "Prediction"],
+    "model.model": ["Model"],
+    "model.prediction": ["Prediction"],
 }
 
 

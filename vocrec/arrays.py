@@ -36,6 +36,11 @@ def as_sample(values: ArrayLike, at_least: int, purpose: str) -> FloatArray:
     return sample
 
 
+def inverse_root(squares: FloatArray) -> FloatArray:
+    """1/√squares, and 0 for 0."""
+    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
+
+
 def spans(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` items that cover `length`."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]

@@ -31,7 +31,7 @@ from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
 from vocrec.pooling.pyramid import WholeImage
 from vocrec.stages.extract import Sampling
-from vocrec.stages.pipeline import Pipeline
+from vocrec.stages.pipeline import Maker, Pipeline
 from vocrec.store.keys import fingerprint
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import Images
@@ -75,7 +75,7 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         with one_blas_thread():
-            self.vectors_ = detached(pipeline.nodes(pictures, seed), self._run())
+            self.vectors_ = detached(pipeline.vectors(Maker(pictures, seed)), self._run())
         return self
 
     def transform(self, X: Iterable[Any]) -> FloatArray:

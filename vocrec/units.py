@@ -28,3 +28,11 @@ def format_duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:.0f} {unit}"
     return f"{seconds:.0f} s" if seconds >= 1 else "<1 s"
+
+
+def setting_bytes(name: str, text: str) -> float:
+    """`parse_bytes`, with errors that start with the setting's name."""
+    try:
+        return parse_bytes(text)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error

@@ -19,7 +19,8 @@ STAGES = {
     "train-gmm": "fit the vocabulary: a PCA, then a GMM or k-means",
     "encode": "store each point's words and weights",
     "pool": "make one normalised vector for each image",
-    "train": "fit the classifier, and report its cross-validated accuracy",
+    "train": "fit the classifier or detector, and report its cross-validated accuracy",
+    "detect": "find boxes in the test split, and write them as result files",
     "evaluate": "score the test split, with new training, model=FILE or results=DIR",
 }
 COMMANDS = {
@@ -27,7 +28,7 @@ COMMANDS = {
     "check": "count the images of each split and class, and name every problem",
     **STAGES,
     "export": "train, and write the model as one file: model=FILE",
-    "predict": "label new images: model=FILE images=PATH",
+    "predict": "label new images, or find boxes in them: model=FILE images=PATH",
     "status": "list the artifacts in the workdir",
     "prune": "remove artifacts, after showing which",
 }
@@ -50,6 +51,8 @@ examples:
   vocrec evaluate features=sift_color coding=supercoding
   vocrec evaluate -m gmm.size=16,64,256
   vocrec evaluate dataset=voc07 task=detection results=DIR
+  vocrec export task=detection dataset=coco dataset.root=cells model=cells.h5
+  vocrec predict model=cells.h5 images=new/ draw=drawn/
 
 `vocrec COMMAND --help` lists the keys. For tab completion: eval "$(vocrec -sc install=bash)"\
 """
@@ -110,8 +113,10 @@ def _predict(arguments: list[str]) -> None:
 
 
 def _run(command: str, arguments: list[str], task: Callable[[Any], None]) -> None:
-    from vocrec.cli.overrides import for_hydra
+    from vocrec.cli.overrides import by_key, for_hydra
 
+    if command == "detect" and "task" not in by_key(arguments):
+        arguments = ["task=detection", *arguments]
     _launch(command, [f"hydra.job.name={command}", *for_hydra(arguments)], task)
 
 

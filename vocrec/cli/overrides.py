@@ -14,7 +14,7 @@ from vocrec.errors import require
 #: Their values are taken as typed.
 PATH_KEYS = (
     *("dataset.root", "dataset.image_root", "model", "vocabulary"),
-    *("output", "results", "workdir"),
+    *("output", "draw", "results", "workdir"),
 )
 TEXT_KEYS = (
     *("dataset.mirror", "dataset.label_separators"),

@@ -1,4 +1,4 @@
-"""`predict`: a model file and some images in, labels and probabilities out."""
+"""`predict`: a model file and some images in, labels or boxes out."""
 
 import os
 from collections.abc import Sequence
@@ -9,8 +9,10 @@ from vocrec.errors import bullets, count, require
 from vocrec.files import to_json
 from vocrec.model.file import load
 from vocrec.model.inputs import listed
+from vocrec.parallel import Workers, usable_cores
+from vocrec.report.drawing import draw_all, drawing_paths
 from vocrec.report.output import check_output, write_output
-from vocrec.report.predictions import predictions_csv, predictions_json, predictions_text
+from vocrec.report.predictions import boxes_csv, predictions_csv, predictions_json, predictions_text
 
 
 def predict(request: Request, paths: Sequence[str]) -> None:
@@ -25,14 +27,23 @@ def predict(request: Request, paths: Sequence[str]) -> None:
     check_output(request.output, [request.model, *images])
 
     model = load(str(request.model))
-    predictions = model.predict(images, threads=request.threads, progress=progress)
+    detects, drawings = model.task == "detection", []
+    if request.draw:
+        require(detects, f"draw is for a detector's boxes, and {request.model} classifies.")
+        drawings = drawing_paths(request.draw, images)
+    predictions = model.predict(
+        images, threshold=request.threshold, threads=request.threads, progress=progress
+    )
     failed = [f"{each.image}: {each.error}" for each in predictions if each.error]
     if not request.output:
         print(predictions_text(predictions), flush=True)
     elif request.output.lower().endswith(".csv"):
-        write_output(request.output, predictions_csv(model.classes, predictions))
+        table = boxes_csv(predictions) if detects else predictions_csv(model.classes, predictions)
+        write_output(request.output, table)
     else:
         write_output(request.output, to_json(predictions_json(model.classes, predictions)))
+    if drawings:
+        draw_all(predictions, model.classes, drawings, Workers(request.threads or usable_cores()))
     require(
         not failed,
         f"{len(failed):,} of {count(len(images), 'image')} could not be read:\n{bullets(failed)}",

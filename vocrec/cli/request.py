@@ -19,18 +19,24 @@ class Request:
     model: str | None = None
     images: tuple[str, ...] = ()
     output: str | None = None
+    draw: str | None = None
+    threshold: float | None = None
     threads: int | None = None
     workdir: str = "runs"  # nothing is written there; scripts may pass it to every command
 
     @classmethod
     def of_plain(cls, arguments: list[str]) -> "Request | None":
         """None if any argument needs Hydra: a flag, a quote, an interpolation or a mistake."""
-        pattern = r"""(model|output|workdir)=(?!null$|['"]|.*\$\{).+|threads=[0-9]+"""
+        pattern = (
+            r"""(model|output|draw|workdir)=(?!null$|['"]|.*\$\{).+"""
+            r"|threads=[0-9]+|threshold=[0-9]*\.?[0-9]+"
+        )
         if not all(re.fullmatch(pattern, argument) for argument in arguments):
             return None
         given = dict(argument.split("=", 1) for argument in arguments)
         threads = int(given["threads"]) if "threads" in given else None
-        return cls(given.get("model"), (), given.get("output"), threads)
+        least = float(given["threshold"]) if "threshold" in given else None
+        return cls(given.get("model"), (), given.get("output"), given.get("draw"), least, threads)
 
 
 def take_images(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vocrec.arrays import Array, FloatArray, spans
+from vocrec.errors import require
 
 MOST_WORDS = 2**16 - 1
 #: Room for the pairs of the points that go to a kernel together.
@@ -53,6 +54,15 @@ class Codes:
             kept_words.append(words[:pairs].copy())
             kept_weights.append(weights[:pairs].copy())
         return cls(counts, np.concatenate(kept_words), np.concatenate(kept_weights))
+
+    def check(self, points: int, words: int) -> None:
+        """The kernels trust these."""
+        require(
+            len(self.counts) == points
+            and self.counts.sum() == len(self.words) == len(self.weights)
+            and self.words.max(initial=0) < words,
+            "the codes must be those of these points and this mixture",
+        )
 
     def dense(self, words: int) -> FloatArray:
         """The weights as (points, words)."""

@@ -18,6 +18,9 @@ class Fisher(GmmCoding):
     def word_length(self, dimensions: int) -> int:
         return 2 * dimensions
 
+    def pointwise_dimensions(self, dimensions: int) -> int:
+        return dimensions
+
     def pool(self, stats: CellStatistics, mixture: Mixture) -> FloatArray:
         scale = (1 / (stats.points * np.sqrt(mixture.priors)))[..., None].astype(np.float32)
         return np.concatenate([stats.first * scale, stats.second * (scale * 0.5**0.5)], axis=-1)

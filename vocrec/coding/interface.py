@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from vocrec.arrays import FloatArray
 from vocrec.coding.codes import MOST_WORDS, Codes, Workload
@@ -54,3 +54,11 @@ class Coding(Protocol):
         self, mixture: Mixture, points: FloatArray, codes: Codes, partition: Partition
     ) -> FloatArray:
         """Returns (cells, words, word_length), not yet normalised."""
+
+
+@runtime_checkable
+class Pointwise(Protocol):
+    """A coding whose vector is a sum over points, as in `vocrec.detection.scene`."""
+
+    def pointwise_dimensions(self, dimensions: int) -> int:
+        """How many of the points' dimensions it describes."""

@@ -41,12 +41,8 @@ def cell_statistics(
     words, dimensions = mixture.means.shape
     points = as_matrix(points, dimensions)
     partition = partition or Partition.whole(len(points))
-    require(
-        len(points) == len(codes.counts) == len(partition.atoms)
-        and codes.counts.sum() == len(codes.words) == len(codes.weights)
-        and codes.words.max(initial=0) < words,
-        "the codes and the partition must be those of these points and this mixture",
-    )
+    codes.check(len(points), words)
+    require(len(points) == len(partition.atoms), "the partition must be that of these points")
     means = mixture.padded_means
     cells, atoms = partition.cells.shape
     counts = np.zeros((atoms, words))

@@ -26,6 +26,9 @@ class Vq(WeightCoding):
     def workload(self, words: int, dimensions: int) -> Workload:
         return Workload(1, search_operations(words, dimensions, self.probes))
 
+    def pointwise_dimensions(self, dimensions: int) -> int:
+        return 0
+
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
         counts = combined(np.add, codes, words, partition)
         return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

@@ -1,7 +1,7 @@
 """What every reader makes of its files: examples, in splits."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
@@ -9,9 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.datasets.pictures import ImageFile
 from vocrec.errors import require
+from vocrec.evaluation.boxes import clipped
 from vocrec.evaluation.detection import Objects
 
 
@@ -21,6 +22,14 @@ class Annotation:
     box: tuple[float, ...]  # in the convention of vocrec.evaluation.boxes
     difficult: bool = False
     crowd: bool = False  # a region of many objects; it is also `difficult`
+
+
+@dataclass(frozen=True, slots=True)
+class CocoIds:
+    """As a COCO file has them, so that results can be scored against that file."""
+
+    image: object
+    categories: Mapping[str, object]  # by name; the images of a file share one
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +46,7 @@ class Example:
     group: str | None = None  # examples of one group stay on one side of a split
     fault: str | None = None  # why its labels cannot be used, as "file: cause"
     lost: str | None = None  # why its image was not found, in the same form
+    coco: CocoIds | None = field(default=None, compare=False)
 
     @classmethod
     def of_class(cls, name: str, path: Path, label: str) -> "Example":
@@ -129,11 +139,23 @@ class Split:
                     row[column[name]] = value
         return labels
 
+    @property
+    def has_boxes(self) -> bool:
+        return any(example.boxes is not None for example in self.examples)
+
+    def unboxed(self, classes: Sequence[str]) -> BoolArray:
+        """(images, classes): whether the image is said to hold the class, but has no box of it."""
+        unboxed, column = self.labels(classes) >= 0, {name: k for k, name in enumerate(classes)}
+        for row, example in zip(unboxed, self.examples, strict=True):
+            row[[column[box.name] for box in example.boxes or () if box.name in column]] = False
+        return unboxed
+
     def objects(self) -> dict[str, Objects]:
         """The boxes of each class, in the images' original pixels, cut off at their edges."""
         require(
-            any(example.boxes is not None for example in self.examples),
-            f"split '{self.name}' has no boxes, so detections cannot be scored on it.",
+            self.has_boxes,
+            f"split '{self.name}' has no boxes, which task=detection needs. For your own, use "
+            "dataset=voc or dataset=coco.",
         )
         rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in self.classes}
         for image, example in enumerate(self.examples):
@@ -163,6 +185,6 @@ class Split:
 
 def _objects(rows: FloatArray) -> Objects:
     images, difficult, crowd = rows[:, :3].T
-    boxes = np.clip(rows[:, 5:], 0, np.tile(rows[:, 3:5], 2))
+    boxes = clipped(rows[:, 5:], rows[:, 3:5])
     is_empty = (boxes[:, 2:] <= boxes[:, :2]).any(axis=1)  # nobody can be asked to find these
     return Objects(images.astype(np.intp), boxes, (difficult > 0) | is_empty, crowd > 0)

@@ -4,6 +4,8 @@ import hashlib
 import io
 import stat
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from vocrec.arrays import Array
+from vocrec.errors import InputError
 from vocrec.features.images import (
     BadImageError,
     ImageLoader,
@@ -125,6 +128,15 @@ class Mirrored(Picture):
 
     def pixels(self, loader: ImageLoader, mode: str) -> Array:
         return np.ascontiguousarray(self.original.pixels(loader, mode)[:, ::-1])
+
+
+@contextmanager
+def naming(image: Picture) -> Iterator[None]:
+    """Says which image it was that could not be read."""
+    try:
+        yield
+    except BadImageError as error:
+        raise InputError(f"{image}: {error}") from error
 
 
 def _from_array(array: Array) -> Image.Image:

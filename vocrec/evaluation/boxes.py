@@ -4,6 +4,7 @@ The devkit's are 1-based and inclusive. They are converted on reading and on wri
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vocrec.arrays import FloatArray
 
@@ -16,6 +17,35 @@ def from_devkit(boxes: FloatArray) -> FloatArray:
 
 def to_devkit(boxes: FloatArray) -> FloatArray:
     return boxes + _DEVKIT_SHIFT
+
+
+def sides(boxes: FloatArray) -> FloatArray:
+    """Width and height."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def centres(boxes: FloatArray) -> FloatArray:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def around(centres: FloatArray, sides: FloatArray) -> FloatArray:
+    return np.concatenate([centres - sides / 2, centres + sides / 2], axis=-1)
+
+
+def enlarged(boxes: FloatArray, margin: float) -> FloatArray:
+    """By that share of its width or height on each side."""
+    return around(centres(boxes), sides(boxes) * (1 + 2 * margin))
+
+
+def clipped(boxes: FloatArray, size: ArrayLike) -> FloatArray:
+    """To an image of this width and height."""
+    return np.clip(boxes, 0, np.tile(size, 2).astype(boxes.dtype))
+
+
+def mirrored(boxes: FloatArray, widths: ArrayLike) -> FloatArray:
+    """In images of these widths, with left and right exchanged."""
+    left, top, right, bottom = boxes.T
+    return np.column_stack([widths - right, top, widths - left, bottom])
 
 
 def overlap(a: FloatArray, b: FloatArray) -> FloatArray:
@@ -32,8 +62,11 @@ def share_inside(a: FloatArray, b: FloatArray) -> FloatArray:
 
 
 def _intersection(a: FloatArray, b: FloatArray) -> FloatArray:
-    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    return np.maximum(sides, 0).prod(axis=-1, dtype=np.float64)
+    width, height = (
+        np.maximum(np.minimum(a[..., k + 2], b[..., k + 2]) - np.maximum(a[..., k], b[..., k]), 0)
+        for k in (0, 1)
+    )
+    return np.multiply(width, height, dtype=np.float64)
 
 
 def _area(boxes: FloatArray) -> FloatArray:

@@ -1,5 +1,6 @@
 """Matches the detections of one class to its objects, as the PASCAL VOC devkit does."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,10 @@ class Objects:
     difficult: BoolArray  # (objects,)
     crowd: BoolArray  # (objects,): regions of many objects, which are also difficult
 
+    @classmethod
+    def joined(cls, parts: Iterable["Objects"]) -> "Objects":
+        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
+
 
 @dataclass(frozen=True)
 class Detections:
@@ -27,23 +32,28 @@ class Detections:
 
 
 def detection_ap(detections: Detections, objects: Objects) -> AveragePrecision | None:
-    """A detection takes the object that it overlaps most, and has no second choice.
+    return average_precision(judged(detections, objects)[1], int((~objects.difficult).sum()))
 
-    It is ignored if that object is difficult, and false if a better one took the object first.
-    As in COCO, one that finds no object is also ignored if it lies mostly inside a crowd.
+
+def judged(detections: Detections, objects: Objects) -> tuple[IntArray, BoolArray]:
+    """The places of the detections that count, the best first, and whether each is right.
+
+    A detection takes the object that it overlaps most, and has no second choice. It is ignored if
+    that object is difficult, and false if a better one took the object first. As in COCO, one that
+    finds no object is also ignored if it lies mostly inside a crowd.
     """
-    matches = _best_matches(detections, objects)[ranking(detections.scores)]
-    matches = matches[~np.append(objects.difficult, False)[matches]]
-    hits = np.zeros(len(matches), bool)
-    hits[np.unique(matches, return_index=True)[1]] = True
-    return average_precision(hits & (matches >= 0), int((~objects.difficult).sum()))
+    places, matches = ranking(detections.scores), _best_matches(detections, objects)
+    places = places[~np.append(objects.difficult, False)[matches[places]]]
+    hits = np.zeros(len(places), bool)
+    hits[np.unique(matches[places], return_index=True)[1]] = True
+    return places, hits & (matches[places] >= 0)
 
 
 def _best_matches(detections: Detections, objects: Objects) -> IntArray:
     """Each detection's object, or −1 if it overlaps none enough."""
     matches = np.full(len(detections.images), -1)
-    found = _by_image(detections.images)
-    for image, truth in _by_image(objects.images).items():
+    found = by_value(detections.images)
+    for image, truth in by_value(objects.images).items():
         if image in found:
             boxes, crowd = detections.boxes[found[image], None], objects.crowd[truth]
             for measure in (
@@ -55,7 +65,8 @@ def _best_matches(detections: Detections, objects: Objects) -> IntArray:
     return matches
 
 
-def _by_image(images: IntArray) -> dict[int, IntArray]:
-    order = np.argsort(images, kind="stable")
-    present, starts = np.unique(images[order], return_index=True)
+def by_value(values: IntArray) -> dict[int, IntArray]:
+    """The places of each value."""
+    order = np.argsort(values, kind="stable")
+    present, starts = np.unique(values[order], return_index=True)
     return dict(zip(present.tolist(), np.split(order, starts)[1:], strict=True))

@@ -87,6 +87,9 @@ def read_detections(path: Path, index: Mapping[str, int]) -> Detections:
 
 
 def write_detections(path: Path, ids: Sequence[str], detections: Detections) -> None:
-    rows = zip(detections.images, detections.scores, to_devkit(detections.boxes), strict=True)
-    lines = (" ".join(map(str, [ids[image], score, *box])) + "\n" for image, score, box in rows)
+    columns = detections.images, detections.scores, to_devkit(detections.boxes)
+    lines = (
+        "{} {:.9g} {} {} {} {}\n".format(ids[image], score, *box)
+        for image, score, box in zip(*(column.tolist() for column in columns), strict=True)
+    )
     write_text(path, "".join(lines))

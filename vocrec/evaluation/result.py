@@ -15,6 +15,7 @@ class Metric:
     name: str
     per_class: Mapping[str, float | None]  # None for a class that cannot be scored
     trials: tuple[float, ...] = ()  # the value of each, if this is the mean of several
+    weights: tuple[int, ...] | None = None  # of the classes that are scored, unless equal
 
     def __post_init__(self) -> None:
         require(self.covered, "no class can be scored: none has both scores and a positive example")
@@ -25,7 +26,7 @@ class Metric:
 
     @property
     def value(self) -> float:
-        return fmean(self.trials or self.covered)
+        return fmean(self.trials) if self.trials else fmean(self.covered, self.weights)
 
     @property
     def deviation(self) -> float | None:

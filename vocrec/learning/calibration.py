@@ -40,7 +40,7 @@ class Calibration:
         if self.exclusive:
             best = logits.argmax(axis=1)[:, None] == np.arange(logits.shape[1])
             return Predicted(scores, np.exp(_log_softmax(logits)), best)
-        return Predicted(scores, np.exp(-np.logaddexp(0, -logits)), logits > 0)
+        return Predicted(scores, sigmoid(logits), logits > 0)
 
     @classmethod
     def fit(cls, scores: FloatArray, labels: IntArray) -> "Calibration":
@@ -54,14 +54,19 @@ class Calibration:
             return cls(np.full(classes, _temperature(scores, targets)), np.zeros(classes), True)
 
         targets, known = np.where(labels > 0, sure, 1 / (negatives + 2)), labels != 0
-        shared = _sigmoid(scores[known], targets[known], np.array([1.0, 0.0]), deviation=100)
+        terms = np.stack([scores, np.ones_like(scores)], axis=-1)
+        shared = logistic(terms[known], targets[known], np.array([1.0, 0.0]), deviation=100)
         slopes, offsets = np.transpose(
             [
-                _sigmoid(scores[rows, k], targets[rows, k], shared, PRIOR_DEVIATION)
+                logistic(terms[rows, k], targets[rows, k], shared, PRIOR_DEVIATION)
                 for k, rows in enumerate(known.T)
             ]
         )
         return cls(slopes, offsets, False)
+
+
+def sigmoid(logits: FloatArray) -> FloatArray:
+    return np.exp(-np.logaddexp(0, -logits))
 
 
 def _log_softmax(logits: FloatArray) -> FloatArray:
@@ -77,15 +82,16 @@ def _temperature(scores: FloatArray, targets: FloatArray) -> float:
     return float(_minimum(loss, np.ones(1))[0])
 
 
-def _sigmoid(
-    scores: FloatArray, targets: FloatArray, prior: FloatArray, deviation: float
+def logistic(
+    terms: FloatArray, targets: FloatArray, prior: FloatArray, deviation: FloatArray | float
 ) -> FloatArray:
-    def loss(line: FloatArray) -> tuple[float, FloatArray]:
-        logits, pull = line[0] * scores + line[1], (line - prior) / deviation**2
+    """The weights of `terms` (samples, terms) in the log-odds, under a normal prior."""
+
+    def loss(weights: FloatArray) -> tuple[float, FloatArray]:
+        logits, pull = terms @ weights, (weights - prior) / deviation**2
         softplus = np.logaddexp(0, logits)
-        errors = np.exp(logits - softplus) - targets
-        value = (softplus - targets * logits).sum() + pull @ (line - prior) / 2
-        return value, np.array([errors @ scores, errors.sum()]) + pull
+        value = (softplus - targets * logits).sum() + pull @ (weights - prior) / 2
+        return value, (np.exp(logits - softplus) - targets) @ terms + pull
 
     return _minimum(loss, prior)
 
@@ -96,5 +102,5 @@ def _minimum(
     """The first parameter is a slope. It stays positive, so a higher score is never less likely."""
     from scipy.optimize import minimize  # slower to import than a prediction is to make
 
-    bounds = [SLOPES, (None, None)][: len(start)]
+    bounds = [SLOPES] + [(None, None)] * (len(start) - 1)
     return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

@@ -31,14 +31,24 @@ def applied(root: Root, images: Images) -> Root:
 
 def in_order(root: Wired) -> list[Node[Any]]:
     """Every node once, each after its inputs."""
-    earlier = [node for each in root.inputs for node in in_order(each)]
-    return list(dict.fromkeys([*earlier, root] if isinstance(root, Node) else earlier))
+    found: dict[Node[Any], None] = {}
+
+    def visit(nodes: list[Node[Any]]) -> None:
+        for node in nodes:
+            if node not in found:
+                visit(node.inputs)
+                found[node] = None
+
+    visit([root] if isinstance(root, Node) else root.inputs)
+    return list(found)
 
 
 def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
-    """The per-image nodes whose values some node needs for a whole set."""
-    inputs = (each for node in in_order(root) if isinstance(node, SetNode) for each in node.inputs)
-    return list(dict.fromkeys(node for node in inputs if isinstance(node, ImageNode)))
+    """The per-image nodes whose values some node other than a fit needs for a whole set."""
+    if isinstance(root, ImageNode):
+        return [root]
+    inputs = [] if isinstance(root, Fit) else root.inputs
+    return list(dict.fromkeys(node for each in inputs for node in per_image_inputs(each)))
 
 
 def _rewritten(root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]) -> Root:

@@ -1,39 +1,26 @@
-"""A trained model, and what it says of an image."""
+"""A trained model, and how it answers."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from vocrec.datasets.pictures import Picture
+from vocrec.detection.found import Found
+from vocrec.errors import require
 from vocrec.features.images import BadImageError
 from vocrec.learning.calibration import Predicted
 from vocrec.model.graphs import applied, in_order, per_image_inputs
 from vocrec.model.inputs import AnyImages, OneImage, as_picture, listed
+from vocrec.model.prediction import Prediction, boxed, labelled
 from vocrec.parallel import Progress, Workers, no_progress, one_blas_thread, usable_cores
 from vocrec.store.memory import MemoryRun
-from vocrec.store.nodes import Given, ImageValues, Node, SetNode
+from vocrec.store.nodes import Given, Images, ImageValues, Node, SetNode
 
 #: Images that are scored together, so that large weights are not read again for each.
 BATCH = 32
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """For an image that could not be read, `error` is the cause and the rest is empty."""
-
-    image: str  # its path, or its position among those given
-    size: tuple[int, int] | None = None  # its width and height, upright
-    labels: tuple[str, ...] = ()  # the classes that are found, the likeliest first
-    probabilities: Mapping[str, float] = field(default_factory=dict)
-    scores: Mapping[str, float] = field(default_factory=dict)
-    error: str | None = None
-
-    @property
-    def label(self) -> str | None:
-        """The likeliest class, even if it is too unlikely to be among `labels`."""
-        return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
+THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +35,7 @@ class Model:
     #: The methods that made it, by their sections in the config.
     settings: Mapping[str, Any] = field(repr=False)
     #: The run's own graph, detached from its images.
-    output: SetNode[Predicted] = field(repr=False)
+    output: SetNode[Predicted | Found] = field(repr=False)
     #: Hashes of the training images, which must not count when the model is tested.
     trained_on: frozenset[str] = field(repr=False)
 
@@ -56,10 +43,28 @@ class Model:
     def fitted(self) -> dict[str, Given[Any]]:
         return {node.role: node for node in in_order(self.output) if isinstance(node, Given)}
 
+    @property
+    def task(self) -> str:
+        return "detection" if "detector" in self.settings else "classification"
+
     def predict(
-        self, images: AnyImages, *, threads: int | None = None, progress: Progress = no_progress
+        self,
+        images: AnyImages,
+        *,
+        threshold: float | None = None,
+        threads: int | None = None,
+        progress: Progress = no_progress,
     ) -> list[Prediction]:
-        """One for each image, in order. Folders and globs stand for the images that they hold."""
+        """One for each image, in order. Folders and globs stand for the images that they hold.
+
+        A detector gives the boxes whose probability is at least `threshold`, or else 0.5.
+        """
+        require(
+            threshold is None or self.task == "detection",
+            "threshold is for a detector's boxes, and this model classifies. Leave it out.",
+        )
+        least = THRESHOLD if threshold is None else threshold
+        require(0 <= least <= 1, "threshold is a probability, from 0 to 1")
         entries, needed = listed(images), per_image_inputs(self.output)
         workers = Workers(usable_cores() if threads is None else threads)
 
@@ -77,29 +82,27 @@ class Model:
             names = (_name(entry, position) for position, entry in enumerate(entries))
             outcomes = zip(names, workers.map(encode, entries), strict=True)
             while batch := list(islice(outcomes, BATCH)):
-                predictions += self._conclude(batch, MemoryRun(workers))
+                predictions += self._conclude(batch, MemoryRun(workers), least)
         return predictions
 
     def _conclude(
-        self, batch: Sequence[tuple[str, _Encoded | str]], run: MemoryRun
+        self, batch: Sequence[tuple[str, _Encoded | str]], run: MemoryRun, threshold: float
     ) -> Iterator[Prediction]:
         encoded = [each for _, each in batch if isinstance(each, _Encoded)]
         run.held = {(n, each.picture): v for each in encoded for n, v in each.values.items()}
-        found = run.value(applied(self.output, tuple(each.picture for each in encoded)))
-        rows = zip(found.scores, found.probabilities, found.present, strict=True)
+        said = self._said(run, tuple(each.picture for each in encoded), threshold)
         for name, outcome in batch:
             if isinstance(outcome, str):
                 yield Prediction(name, error=outcome)
-                continue
-            scores, probabilities, present = next(rows)
-            ranked = (-probabilities).argsort(kind="stable")
-            yield Prediction(
-                name,
-                outcome.picture.size,
-                tuple(self.classes[column] for column in ranked[present[ranked]]),
-                dict(zip(self.classes, probabilities.tolist(), strict=True)),
-                dict(zip(self.classes, scores.tolist(), strict=True)),
-            )
+            else:
+                yield replace(next(said), image=name, size=outcome.picture.size)
+
+    def _said(self, run: MemoryRun, images: Images, threshold: float) -> Iterator[Prediction]:
+        found = run.value(applied(self.output, images))
+        if isinstance(found, Found):
+            yield from boxed(found, self.classes, threshold)
+        else:
+            yield from labelled(found, self.classes)
 
 
 def _name(entry: OneImage, position: int) -> str:

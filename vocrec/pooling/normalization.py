@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, inverse_root
 from vocrec.errors import require
 
 
@@ -43,14 +43,10 @@ class Normalization:
         squares = np.vecdot(vector, vector).astype(np.float64)
         scale = np.ones_like(squares)
         if self.per_gaussian:
-            scale = _inverse_root(squares + self.damping * squares.mean(axis=1, keepdims=True))
+            scale = inverse_root(squares + self.damping * squares.mean(axis=1, keepdims=True))
         if self.l2:
-            scale *= _inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
+            scale *= inverse_root(len(cells) * np.vecdot(squares, scale**2))[:, None]
         if shares is not None and not self.equal_cells:
             scale *= np.sqrt(len(cells) * shares)[:, None]
         vector *= scale[..., None].astype(vector.dtype)
         return vector.ravel()
-
-
-def _inverse_root(squares: FloatArray) -> FloatArray:
-    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)

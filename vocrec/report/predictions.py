@@ -3,25 +3,41 @@
 from collections.abc import Sequence
 from typing import Any
 
-from vocrec.model.model import Prediction
+from vocrec.model.prediction import Prediction
 from vocrec.report import FORMAT
 from vocrec.report.tables import csv_table, text_table
 
 
 def predictions_text(predictions: Sequence[Prediction]) -> str:
     def found(each: Prediction) -> str:
-        labels = (f"{name} ({each.probabilities[name]:.2f})" for name in each.labels)
+        labels = [f"{name} ({each.probabilities[name]:.2f})" for name in each.labels]
+        if each.boxes:
+            labels = [
+                "{} ({:.2f}) at {:.0f} {:.0f} {:.0f} {:.0f}".format(b.label, b.probability, *b.box)
+                for b in each.boxes
+            ]
         return ", ".join(labels) or f"none; the likeliest is {each.label} ({_best(each):.2f})"
 
     return text_table([[each.image, found(each)] for each in predictions if not each.error])
 
 
 def predictions_json(classes: Sequence[str], predictions: Sequence[Prediction]) -> dict[str, Any]:
-    entries = [
-        {"image": each.image, "label": each.label, "probability": _best(each), **vars(each)}
-        for each in predictions
-    ]
-    return {"format": FORMAT, "classes": classes, "predictions": entries}
+    def entry(each: Prediction) -> dict[str, Any]:
+        best = {"image": each.image, "label": each.label, "probability": _best(each)}
+        return {**best, **vars(each), "boxes": each.boxes and list(map(vars, each.boxes))}
+
+    return {"format": FORMAT, "classes": classes, "predictions": list(map(entry, predictions))}
+
+
+def boxes_csv(predictions: Sequence[Prediction]) -> str:
+    """A row for each box, and an empty one for an image that has none."""
+    rows = [["image", "label", "probability", "left", "top", "right", "bottom", "error"]]
+    for each in predictions:
+        rows += [
+            [each.image, box.label, f"{box.probability:.6g}", *map(str, box.box), ""]
+            for box in each.boxes or ()
+        ] or [[each.image, *[""] * 6, each.error or ""]]
+    return csv_table(rows)
 
 
 def predictions_csv(classes: Sequence[str], predictions: Sequence[Prediction]) -> str:

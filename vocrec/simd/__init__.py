@@ -7,7 +7,7 @@ from types import ModuleType
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, spans
 from vocrec.errors import require
 from vocrec.simd._cpu import instruction_sets
 
@@ -47,17 +47,21 @@ def aligned_zeros(*shape: int) -> FloatArray:
 
 def padded_rows(matrix: FloatArray) -> FloatArray:
     """A copy with zeros after each row, up to whole vectors."""
-    rows = aligned_zeros(len(matrix), padded(matrix.shape[1]))
-    rows[:, : matrix.shape[1]] = matrix
+    rows = aligned_zeros(*matrix.shape[:-1], padded(matrix.shape[-1]))
+    rows[..., : matrix.shape[-1]] = matrix
     return rows
 
 
-def pack_affine(weights: FloatArray, bias: FloatArray, *, spare: float = 0.0) -> FloatArray:
-    """The panels that `affine.pxd` multiplies by. Columns added as padding yield `spare`."""
-    inputs, outputs = weights.shape
-    matrix = np.zeros((inputs + 1, padded(outputs)), np.float32)
-    matrix[0] = spare
-    matrix[:, :outputs] = np.vstack([bias, weights])
-    panels = aligned_zeros(padded(outputs) // WIDEST, inputs + 1, WIDEST)
-    panels[:] = matrix.reshape(inputs + 1, -1, WIDEST).swapaxes(0, 1)
+def pack_affine(weights: FloatArray, bias: FloatArray | float, *, spare: float = 0.0) -> FloatArray:
+    """The panels that `affine.pxd` multiplies by, for each matrix in the last two axes.
+
+    Columns added as padding yield `spare`.
+    """
+    *stack, inputs, outputs = weights.shape
+    panels = aligned_zeros(*stack, padded(outputs) // WIDEST, inputs + 1, WIDEST)
+    biases = np.full(padded(outputs), spare, np.float32)
+    biases[:outputs] = bias
+    panels[..., 0, :] = biases.reshape(-1, WIDEST)
+    for panel, span in enumerate(spans(outputs, WIDEST)):
+        panels[..., panel, 1:, : span.stop - span.start] = weights[..., span]
     return panels

@@ -108,6 +108,19 @@ PRIMITIVE vec vload_octets(const float *low, const float *high) {
 #endif
 }
 
+PRIMITIVE vec vload_signed_bytes(const int8_t *p) {
+#if LANES == 16
+  ivec whole = (ivec)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)p));
+#elif LANES == 8
+  ivec whole = (ivec)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)p));
+#else
+  int8_t bytes __attribute__((vector_size(4)));
+  memcpy(&bytes, p, sizeof bytes);
+  ivec whole = __builtin_convertvector(bytes, ivec);
+#endif
+  return __builtin_convertvector(whole, vec);
+}
+
 /* Stores the whole parts of non-negative values and returns their fractions. */
 PRIMITIVE vec vsplit(int32_t *whole, vec v) {
   ivec truncated = __builtin_convertvector(v, ivec);

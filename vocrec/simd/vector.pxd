@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 
 cdef extern from "vector.h" nogil:
     enum:
@@ -12,6 +12,7 @@ cdef extern from "vector.h" nogil:
 
     vec vload(const float *p)
     vec vload_octets(const float *low, const float *high)
+    vec vload_signed_bytes(const int8_t *p)
     void vstore(float *p, vec v)
     void vstore_bytes(uint8_t *p, vec v)
     vec vsplit(int32_t *whole, vec v)

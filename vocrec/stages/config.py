@@ -7,8 +7,10 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from vocrec.coding.interface import Pointwise
 from vocrec.datasets.source import Source
-from vocrec.errors import InputError, require
+from vocrec.detection.interface import Detector
+from vocrec.errors import require
 from vocrec.fusion import parts
 from vocrec.learning.svm import Svm
 from vocrec.model.file import load
@@ -26,7 +28,7 @@ from vocrec.stages.sections import (
 )
 from vocrec.stages.train import Learner
 from vocrec.store.keys import class_path
-from vocrec.units import parse_bytes
+from vocrec.units import parse_bytes, setting_bytes
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,14 @@ class Cache:
     budget: str = "4GB"
 
     def __post_init__(self) -> None:
-        try:
-            parse_bytes(self.budget)
-        except InputError as error:
-            raise InputError(f"budget: {error}") from error
+        setting_bytes("budget", self.budget)
+
+
+@dataclass(frozen=True)
+class Detection:
+    detector: Detector
+    pipeline: Pipeline  # the detector's, of which it uses what leads to the codes
+    context: bool
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Config:
     budget: float
     workers: Workers
     options: Options
+    detection: Detection | None = None
     model: Model | None = None  # to be evaluated
     vocabulary: Model | None = None  # to lend its vocabulary
 
@@ -58,12 +65,20 @@ class Config:
 
     @property
     def methods(self) -> dict[str, Any]:
-        return {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
+        """By section. Of two pipelines, the detector's stands for the sections that it uses."""
+        methods = {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
+        if self.detection:
+            methods |= {key: getattr(self.detection.pipeline, key) for key in CODE_KEYS}
+            methods["detector"] = self.detection.detector
+        return methods
 
 
 PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
+CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
+#: What a detector has no use for, unless a classifier gives it context.
+CLASSIFIER_KEYS = [*(key for key in PIPELINE_KEYS if key not in CODE_KEYS), "classifier", "svm"]
 #: What only a run of our own methods uses.
-METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "svm", "backend", "cache"]
+METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "detector", "svm", "backend", "cache"]
 OPTION_KEYS = [field.name for field in fields(Options)]
 
 
@@ -85,6 +100,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
+        detection=_detection(values, options, command, given),
     )
     for key in ("features", "coding"):
         refuse_unused_parts(key, values[key], given)
@@ -106,15 +122,47 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
             "a model or a set of results is of one trial. Choose it with dataset.first_trial.",
         )
         config = replace(config, dataset=replace(config.dataset, trials=1))
-    if options.model and command == "evaluate":
-        config = replace(config, model=_agreeing(options.model, config, config.methods, given))
+    if options.model and command != "export":
+        model = _agreeing(options.model, config, config.methods, given)
+        require(
+            model.task == options.task or "task" not in given,
+            f"{options.model} is a model for {model.task}, and not for {options.task}.",
+        )
+        config = replace(config, model=model, options=replace(options, task=model.task))
     if options.vocabulary:
         lender = _agreeing(options.vocabulary, config, VOCABULARY_KEYS, given)
-        pipeline = replace(
-            config.pipeline, **{key: lender.settings[key] for key in VOCABULARY_KEYS}
-        )
-        config = replace(config, vocabulary=lender, pipeline=pipeline)
+        lent = {key: lender.settings[key] for key in VOCABULARY_KEYS}
+        config = replace(config, vocabulary=lender, pipeline=replace(config.pipeline, **lent))
+        if own := config.detection:
+            config = replace(config, detection=replace(own, pipeline=replace(own.pipeline, **lent)))
     return config
+
+
+def _detection(
+    values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
+) -> Detection | None:
+    if options.task != "detection":
+        require(command != "detect", f"detect has no use for task={options.task}. Leave it out.")
+        require(not values["detector"], "a detector has no effect here. Add task=detection.")
+        return None
+    require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
+    section = dict(as_section("detector", values["detector"]))
+    context, own = section.pop("context", False), section.pop("pipeline", {})
+    require(isinstance(context, bool), "detector.context must be true or false")
+    refuse_unknown("detector.pipeline.", as_section("detector.pipeline", own), CODE_KEYS)
+    pipeline = _pipeline(values, "detector.pipeline", own, given)
+    require(
+        isinstance(pipeline.coding, Pointwise),
+        "a detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
+    )
+    for key in () if context else given:
+        require(
+            key.partition(".")[0] not in CLASSIFIER_KEYS,
+            f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
+            "detector.context=true.",
+        )
+    require(context or command != "pool", "a detector without context has nothing to pool.")
+    return Detection(method("detector", section), pipeline, context)
 
 
 def _pipeline(values: Mapping[str, Any], key: str, own: object, given: Collection[str]) -> Pipeline:
@@ -154,7 +202,7 @@ def _refuse_methods(config: Config, given: Collection[str]) -> None:
 def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collection[str]) -> Model:
     """A model that decides the `fixed` sections. The command line may repeat what it says."""
     model = load(path)
-    touched = {key.removeprefix("classifier.pipeline.").partition(".")[0] for key in given}
+    touched = {key.rpartition(".pipeline.")[2].partition(".")[0] for key in given}
     for key in fixed:
         ours, its = config.methods[key], model.settings.get(key)
         require(

@@ -1,17 +1,14 @@
 """evaluate: the verdict on scores for a split, whether they are ours or in anyone's files."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
-from vocrec.errors import require
 from vocrec.evaluation import devkit
 from vocrec.evaluation.accuracy import Confusion, class_accuracy, confusion_counts, true_ranks
-from vocrec.evaluation.detection import detection_ap
 from vocrec.evaluation.precision import classification_ap
 from vocrec.evaluation.result import Metric, ap_metrics
 from vocrec.report.summary import Summary
@@ -48,15 +45,7 @@ def save_scores(folder: Path, split: Split, scores: Mapping[str, FloatArray]) ->
         devkit.write_scores(folder / devkit.result_name("cls", split.name, name), split.ids, column)
 
 
-def judge_files(folder: Path, task: str, split: Split, rule: str) -> Summary:
-    require(split.is_labelled, f"split '{split.name}' has no labels to score by. Set dataset.test.")
-    details = {"task": task, "test": split.name, "results": str(folder)}
-    return replace(
-        TASKS[task](folder, split, rule), title=f"{task} results on {split.name}", details=details
-    )
-
-
-def _judge_classification_files(folder: Path, split: Split, rule: str) -> Summary:
+def judge_classification_files(folder: Path, split: Split, rule: str) -> Summary:
     files = devkit.find_results(folder, "cls", split.name, split.classes)
     scores = {name: devkit.read_scores(path, split.index) for name, path in files.items()}
     return judge_scores(scores, split, rule, exclusive=len(scores) > 1).noting(
@@ -64,21 +53,3 @@ def _judge_classification_files(folder: Path, split: Split, rule: str) -> Summar
         for name, column in scores.items()
         if (unscored := np.isneginf(column).sum())
     )
-
-
-def _judge_detection_files(folder: Path, split: Split, rule: str) -> Summary:
-    truth = split.objects()
-    files = devkit.find_results(folder, "det", split.name, split.classes)
-    found = {name: devkit.read_detections(path, split.index) for name, path in files.items()}
-    precision = {
-        name: detection_ap(found[name], objects) if name in found else None
-        for name, objects in truth.items()
-    }
-    return Summary(metrics=ap_metrics(precision, rule))
-
-
-#: For each task, what judges a folder of its result files.
-TASKS: dict[str, Callable[[Path, Split, str], Summary]] = {
-    "classification": _judge_classification_files,
-    "detection": _judge_detection_files,
-}

@@ -16,12 +16,12 @@ from vocrec.model.graphs import applied, in_order
 from vocrec.stages.config import Config
 from vocrec.stages.encode import Encoded
 from vocrec.stages.extract import Descriptors
-from vocrec.stages.pipeline import vocabularies
+from vocrec.stages.pipeline import Maker, vocabularies
 from vocrec.stages.predict import Predictions, Scores
 from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.vectors import Fused
-from vocrec.store.nodes import Images, Node, SetNode
+from vocrec.store.nodes import Images, Node, SetNode, View
 from vocrec.store.plan import Goal
 
 Kind = TypeVar("Kind")
@@ -42,16 +42,7 @@ class Graph:
 
     def targets(self, command: str) -> list[Goal]:
         """What a subcommand must reach. The last is what it is named for."""
-        targets: dict[str, Callable[[], list[Goal]]] = {
-            "extract": self._extraction,
-            "train-gmm": lambda: [Goal(node) for node in self._nodes(Vocabulary)],
-            "encode": lambda: self._for_all_images(self._nodes(Encoded)),
-            "pool": lambda: self._for_all_images(self.vectors.inputs),
-            "train": lambda: [Goal(self.classifier)],
-            "evaluate": lambda: [Goal(self.scores)],
-            "export": lambda: [Goal(self.predictions.calibration)],
-        }
-        return targets[command]()
+        return self._goals()[command]()
 
     @property
     def train(self) -> Split:
@@ -67,9 +58,13 @@ class Graph:
     def classes(self) -> tuple[str, ...]:
         """Those that get scores. A model's are spelt as the data set spells them."""
         if not self.config.model:
-            return self.train.shown
+            return self.trained_classes
         spelling = {class_key(name): name for name in self.test.classes}
         return tuple(spelling.get(class_key(name), name) for name in self.config.model.classes)
+
+    @property
+    def trained_classes(self) -> tuple[str, ...]:
+        return self.train.shown
 
     @property
     def is_exclusive(self) -> bool:
@@ -80,9 +75,7 @@ class Graph:
 
     @cached_property
     def vectors(self) -> Fused:
-        lender = self.config.vocabulary
-        given = vocabularies(lender.output) if lender else None
-        return self.config.pipeline.nodes(self.train.images, self.config.options.seed, given)
+        return self.config.pipeline.vectors(self._maker)
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -101,31 +94,64 @@ class Graph:
         return config.classifier.node(self.vectors, examples)
 
     @cached_property
-    def scores(self) -> SetNode[Any]:
+    def outcome(self) -> SetNode[Any]:
+        """What is said of the test images."""
         test, model = self.test, self.config.model
         require(
             not test.is_labelled or set(self.classes) & set(test.shown),
             f"split '{test.name}' has no example of any trained class: {some(self.classes)}.",
         )
         if model:
-            nodes = in_order(applied(model.output, test.images))
-            return next(node for node in reversed(nodes) if isinstance(node, Scores))
-        return self._scores_of(test.images)
+            return self._of_model(applied(model.output, test.images))
+        return self._outcome_for(test.images)
+
+    @property
+    def exported(self) -> SetNode[Any]:
+        """It has no images until someone brings them."""
+        return Predictions((), self._scores_of(()), self.calibration)
 
     @cached_property
-    def predictions(self) -> Predictions:
-        """What is exported. It has no images until someone brings them."""
-        return Predictions((), self._scores_of(()), Calibrated(self.train.images, self.classifier))
+    def calibration(self) -> Calibrated:
+        return Calibrated(self.train.images, self.classifier)
+
+    def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
+        return {
+            "extract": self._extraction,
+            "train-gmm": lambda: [Goal(node) for node in self._nodes(Vocabulary)],
+            "encode": lambda: self._for_all_images(self._nodes(Encoded)),
+            "pool": lambda: self._for_all_images(self.vectors.inputs),
+            "train": lambda: [Goal(self.classifier)],
+            "evaluate": lambda: [Goal(self.outcome)],
+            "export": lambda: [Goal(self.calibration)],
+        }
+
+    def _outcome_for(self, images: Images) -> SetNode[Any]:
+        return self._scores_of(images)
+
+    def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
+        return next(node for node in reversed(in_order(output)) if isinstance(node, Scores))
 
     def _scores_of(self, images: Images) -> Scores:
         return Scores(images, self.classifier, self.classifier.vectors, len(self.classes))
+
+    @property
+    def _roots(self) -> list[View]:
+        """What the learners read."""
+        return [self.vectors]
+
+    @cached_property
+    def _maker(self) -> Maker:
+        lender = self.config.vocabulary
+        given = vocabularies(lender.output) if lender else None
+        return Maker(self.train.images, self.config.options.seed, given)
 
     def _extraction(self) -> list[Goal]:
         samples = [Goal(node.sample, node.images) for node in self._nodes(Vocabulary)]
         return [*self._for_all_images(self._nodes(Descriptors)), *samples]
 
     def _nodes(self, kind: type[Kind]) -> list[Kind]:
-        return [node for node in in_order(self.vectors) if isinstance(node, kind)]
+        nodes = dict.fromkeys(node for root in self._roots for node in in_order(root))
+        return [node for node in nodes if isinstance(node, kind)]
 
     def _for_all_images(self, nodes: Iterable[Node[Any]]) -> list[Goal]:
         return [Goal(node, self._training_images + self.test.images) for node in nodes]

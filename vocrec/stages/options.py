@@ -7,8 +7,8 @@ from vocrec.errors import require
 from vocrec.files import check_writable
 from vocrec.model.file import is_model
 from vocrec.report.output import check_output
-from vocrec.stages.evaluate import TASKS
 
+TASKS = ("classification", "detection")
 REFITS = ("train", "all")
 
 
@@ -46,22 +46,18 @@ class Options:
                 not self.model, "evaluate scores either results=DIR or model=FILE. Leave one out."
             )
         require(
-            self.results or self.task == "classification" or command in ("check", "download"),
-            f"task={self.task} can only score result files. Add results=DIR.",
-        )
-        require(
-            not self.model or command in ("export", "evaluate"),
+            not self.model or command in ("export", "detect", "evaluate"),
             f"{command} has no use for model=FILE. To reuse its vocabulary: vocabulary=FILE",
         )
         require(self.refit == "train" or command == "export", "refit is only for `vocrec export`.")
         is_fitting = command == "export" or not (self.model or self.results)
         require(
             not self.vocabulary or (is_fitting and command != "train-gmm"),
-            "vocabulary=FILE has no effect here. It is for a run that trains a classifier.",
+            "vocabulary=FILE has no effect here. It is for a run that trains.",
         )
         require(
             not self.flip or is_fitting,
-            "flip=true has no effect here. It is for a run that trains a classifier.",
+            "flip=true has no effect here. It is for a run that trains.",
         )
         require(
             not self.timed or (command == "evaluate" and not self.results),

@@ -1,12 +1,13 @@
-"""From an image to its vector: the methods, and the nodes that they make."""
+"""From an image to its vector or its scene: the methods, and the nodes that they make."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+from itertools import starmap
+from typing import Any, TypeVar
 
 from vocrec.coding.interface import Clustering, Coding
 from vocrec.coding.quantization import ProductQuantization
+from vocrec.detection.interface import Detector
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca
@@ -19,6 +20,7 @@ from vocrec.stages.compress import Compressed
 from vocrec.stages.encode import Encoded, Projected
 from vocrec.stages.extract import Descriptors, Sample, Sampling
 from vocrec.stages.pool import Pooled
+from vocrec.stages.scenes import CodedPoints, Proposals, Scenes
 from vocrec.stages.train_gmm import FittedVocabulary, Vocabulary
 from vocrec.stages.vectors import Fused, Vectors
 from vocrec.store.nodes import Images, Node
@@ -26,6 +28,7 @@ from vocrec.store.nodes import Images, Node
 #: The sections that vocabularies depend on.
 VOCABULARY_KEYS = ("image", "features", "sample", "pca", "gmm")
 
+Made = TypeVar("Made")
 Vocabularies = Mapping[Feature, Node[FittedVocabulary]]
 
 
@@ -55,33 +58,61 @@ class Pipeline:
         for coding in parts(self.coding):
             coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
 
-    def nodes(self, training: Images, seed: int, given: Vocabularies | None = None) -> Fused:
-        """A part for each feature and coding. What is not `given` is fitted on `training`."""
+    def vectors(self, maker: "Maker") -> Fused:
+        """A part for each feature and coding."""
         channels = [
-            (vectors, feature_share * coding_share)
+            (self._vectors(maker, feature, coding), feature_share * coding_share)
             for feature, feature_share in shares(self.features)
-            for vectors, coding_share in self._codings(feature, training, seed, given or {})
+            for coding, coding_share in shares(self.coding)
         ]
         return Fused(*zip(*channels, strict=True))
 
-    def _codings(
-        self, feature: Feature, training: Images, seed: int, given: Vocabularies
-    ) -> Iterator[tuple[Vectors, float]]:
-        descriptors = Descriptors(self.image, feature)
-        sampled, per_image = self.sample.choose(training, seed)
-        sample = Sample(descriptors, per_image, seed)
-        vocabulary = given.get(feature) or Vocabulary(sampled, sample, self.pca, self.gmm, seed)
-        projected = Projected(descriptors, vocabulary, self.pca.dim)
-        encoded = cache(partial(Encoded, projected, vocabulary, self.gmm.size))
-        for coding, share in shares(self.coding):
-            codes = encoded(coding.encoder())  # one node, for all codings that agree
-            pooled = Pooled(
-                descriptors, vocabulary, projected, codes, coding, self.pooling, self.norm
+    def scenes(self, maker: "Maker", detector: Detector) -> Scenes:
+        """The coding must be pointwise."""
+        coding: Any = self.coding
+        dimensions = coding.pointwise_dimensions(self.pca.dim)
+
+        def channel(feature: Feature, share: float) -> CodedPoints:
+            codes = self._codes(maker, feature, coding)
+            points = codes.projected
+            return CodedPoints(
+                codes.vocabulary, points.descriptors, points, codes, dimensions, share
             )
-            if self.compression:
-                yield Compressed.of(pooled, self.compression, training, seed), share
-            else:
-                yield pooled, share
+
+        proposals = Proposals(self.image, detector.proposer) if detector.proposer else None
+        return Scenes(tuple(starmap(channel, shares(self.features))), detector.pitch, proposals)
+
+    def _vectors(self, maker: "Maker", feature: Feature, coding: Coding) -> Vectors:
+        codes = self._codes(maker, feature, coding)
+        points, methods = codes.projected, (coding, self.pooling, self.norm)
+        pooled = Pooled(points.descriptors, codes.vocabulary, points, codes, *methods)
+        if self.compression:
+            return Compressed.of(pooled, self.compression, maker.training, maker.seed)
+        return pooled
+
+    def _codes(self, maker: "Maker", feature: Feature, coding: Coding) -> Encoded:
+        descriptors = maker(Descriptors, self.image, feature)
+        sampled, per_image = self.sample.choose(maker.training, maker.seed)
+        sample = maker(Sample, descriptors, per_image, maker.seed)
+        vocabulary = maker.given.get(feature) or maker(
+            Vocabulary, sampled, sample, self.pca, self.gmm, maker.seed
+        )
+        projected = maker(Projected, descriptors, vocabulary, self.pca.dim)
+        return maker(Encoded, projected, vocabulary, self.gmm.size, coding.encoder())
+
+
+class Maker:
+    """Makes equal nodes once, so that codings and pipelines share whatever they agree on.
+
+    A vocabulary that is not `given` is fitted on `training`.
+    """
+
+    def __init__(self, training: Images, seed: int, given: Vocabularies | None = None) -> None:
+        self.training, self.seed, self.given = training, seed, given or {}
+        self._made: dict[object, Any] = {}
+
+    def __call__(self, kind: Callable[..., Made], *fields: Hashable) -> Made:
+        return self._made.setdefault((kind, fields), kind(*fields))
 
 
 def vocabularies(root: Node[Any]) -> Vocabularies:

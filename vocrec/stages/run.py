@@ -11,9 +11,8 @@ from vocrec.report.confusion import confusion_csv
 from vocrec.report.summary import Summary
 from vocrec.stages.check import Data
 from vocrec.stages.config import Config
-from vocrec.stages.evaluate import judge_files
 from vocrec.stages.graph import Graph
-from vocrec.stages.outcomes import OUTCOMES
+from vocrec.stages.tasks import TASKS
 from vocrec.store.keys import digest
 from vocrec.store.plan import Plan
 from vocrec.store.runner import Runner
@@ -35,15 +34,12 @@ def run(
         data = Data(config, Path(scratch), progress)
         if command == "check":
             return data.report()
-        graphs = [Graph(config, trial) for trial in data.trials]
+        graphs = [TASKS[options.task].graph_type(config, trial) for trial in data.trials]
         for graph in graphs:
             graph.splits(command)
         data.guard()
         if options.results:
-            folder = Path(options.results).expanduser()
-            return data.remarked(
-                judge_files(folder, options.task, graphs[0].test, config.dataset.ap)
-            )
+            return data.remarked(TASKS[options.task].of_files(graphs[0]))
         summary = Summary.across(
             [_run_trial(command, each, show_plan, progress) for each in graphs]
         )
@@ -62,7 +58,7 @@ def _run_trial(
         return Summary()
     runner = Runner(store, config.workers, progress)
     runner.execute(plan)
-    summary = OUTCOMES[command](graph, runner) if command in OUTCOMES else Summary()
+    summary = TASKS[config.options.task](graph, runner).of(command)
     return summary.adding(artifact=str(store[targets[-1].node].folder))
 
 

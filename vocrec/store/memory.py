@@ -1,16 +1,14 @@
 """Runs nodes without a workdir, as a finished model and the scikit-learn estimators do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from vocrec.arrays import Array, FloatArray
-from vocrec.datasets.pictures import Picture
-from vocrec.errors import InputError
-from vocrec.features.images import BadImageError
+from vocrec.datasets.pictures import Picture, naming
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
-from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Node, SetNode, Value
+from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
 
 
 class MemoryRun:
@@ -31,15 +29,18 @@ class MemoryRun:
         return self._values[node]
 
     def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
-        def obtain(image: Picture) -> Value:
-            if (node, image) in self.held:
-                return self.held[node, image]
-            try:
-                return ImageValues(self, image)(node)
-            except BadImageError as error:
-                raise InputError(f"{image}: {error}") from error
+        def obtain(place: int, get: Lookup) -> Value:
+            key = node, images[place]
+            return self.held[key] if key in self.held else get(node)
 
-        return self.workers.map(obtain, images)
+        return self.each(obtain, images)
+
+    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+        def visit(place: int) -> Value:
+            with naming(images[place]):
+                return task(place, ImageValues(self, images[place]))
+
+        return self.workers.map(visit, range(len(images)))
 
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str

@@ -4,7 +4,7 @@ A node's value is an array, or a dataclass of arrays, numbers, text and other su
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from enum import Enum, auto
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
@@ -123,6 +123,9 @@ class Run(Protocol):
         """Of a node that is not per image."""
 
     def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]: ...
+
+    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+        """Runs a task on the workers for each position in `images`. Results come in order."""
 
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str

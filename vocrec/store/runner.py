@@ -2,16 +2,16 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from vocrec.arrays import Array, FloatArray, spans
-from vocrec.datasets.pictures import Picture
+from vocrec.datasets.pictures import Picture, naming
 from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
 from vocrec.parallel import Progress, Tick, Workers
-from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Node, SetNode, Value
+from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
 from vocrec.store.plan import IMAGES_PER_SHARD, Goal, Plan
 from vocrec.store.reading import Reader, column_blocks, column_spans
 from vocrec.store.store import Store
@@ -50,6 +50,13 @@ class Runner:
             with Reader() as reader:
                 for image in images[span]:
                     yield reader.read(self.store[node], image.digest, node.value_type)
+
+    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+        def visit(place: int) -> Value:
+            with Reader() as reader, naming(images[place]):
+                return task(place, _StoredValues(self, reader, images[place]))
+
+        return self.workers.map(visit, range(len(images)))
 
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import h5py
 import numpy as np
@@ -39,7 +39,7 @@ def flatten(value: Any, name: str = ROOT) -> dict[str, Array]:
 
 def assemble(kind: Any, arrays: Mapping[str, Array], name: str = ROOT) -> Any:
     """The inverse of `flatten`, guided by the type."""
-    if is_dataclass(kind) and isinstance(kind, type):
+    if is_dataclass(get_origin(kind) or kind):
         return kind(*(assemble(hint, arrays, f"{name}.{field}") for field, hint in _hints(kind)))
     if get_origin(kind) is tuple:
         return tuple(arrays[name].tolist())
@@ -50,8 +50,11 @@ def assemble(kind: Any, arrays: Mapping[str, Array], name: str = ROOT) -> Any:
 
 @cache
 def _hints(kind: Any) -> list[tuple[str, Any]]:
-    hints = get_type_hints(kind)
-    return [(field.name, hints[field.name]) for field in fields(kind)]
+    """The type of each field. Those of a generic class are filled in."""
+    origin = get_origin(kind) or kind
+    hints = get_type_hints(origin)
+    given = dict(zip(getattr(origin, "__parameters__", ()), get_args(kind), strict=True))
+    return [(f.name, given.get(hints[f.name], hints[f.name])) for f in fields(origin)]
 
 
 def write_shard(path: Path, values: Mapping[str, Any]) -> None:

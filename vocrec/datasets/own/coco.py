@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vocrec.datasets.examples import Annotation, Dataset, Example
+from vocrec.datasets.examples import Annotation, CocoIds, Dataset, Example
 from vocrec.datasets.locating import ImageIndex, Located
 from vocrec.datasets.names import UNDIVIDED, own_dataset, role, split_name
 from vocrec.datasets.source import Source
@@ -144,9 +144,11 @@ def _examples(
 
     located = locate([str(image["file_name"]) for image in images.values()])
     is_labelled = bool(entries)
+    ids = {str(each["name"]): each["id"] for each in content["categories"] or ()}
     examples = []
     for key, image in images.items():
         example = located.example(str(image["file_name"]), path)
+        example = replace(example, coco=CocoIds(image["id"], ids))
         try:
             boxes = [_annotation(entry, categories) for entry in entries[key]]
         except InputError as error:

@@ -21,10 +21,10 @@ from vocrec.datasets.source import Published
 from vocrec.datasets.tree import files_below, is_image
 from vocrec.datasets.voc_xml import annotate
 from vocrec.errors import require
+from vocrec.evaluation.localisation import GUESSES
 from vocrec.files import write_text
 
 DEVKIT = "ILSVRC2012_devkit_t12/data"
-GUESSES = 5
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,27 @@
+# @package _global_
+defaults:
+  - override /features: sift_color
+
+detector:
+  _target_: vocrec.detection.rescored.RescoredEmas
+  pitch: 6  # of the lattice that windows lie on, in pixels
+  candidates: 1500  # windows that are scored in each image
+  selective_search: false  # true adds as many again
+  cuts: 4  # rows and columns of the grid that describes a window
+  margin: 0.15  # of that grid, beyond each side
+  dimensions: [32, 16]  # the leading ones that it uses, of each feature in turn
+  c: 10.0
+  rounds: 2  # of hard-negative mining
+  negative_overlap: 0.4
+  detections: 30  # the most for one class in one image
+  max_overlap: 0.3  # between two of those
+  folds: 3
+  memory: 4GB  # for training examples
+  context: true  # whether the classifier's scores help to rank boxes
+  pipeline: {}  # changes to the top-level pipeline, for the detector alone
+features:
+  step: 6
+pca:
+  dim: 64
+gmm:
+  size: 64

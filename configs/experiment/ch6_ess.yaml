@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - ch6_emas
+  - override /detector: ess

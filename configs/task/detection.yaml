@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /detector: emas_rescored
+
+task: detection

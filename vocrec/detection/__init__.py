@@ -1,0 +1,1 @@
+"""Detectors, and what they share: windows, their training, suppression and context."""

@@ -1,0 +1,3 @@
+from vocrec.arrays import FloatArray, IntArray
+
+def contrasts(maps: FloatArray, inner: IntArray, outer: IntArray, out: FloatArray) -> None: ...

@@ -1,0 +1,3 @@
+from vocrec.arrays import FloatArray, IntArray
+
+def search(maps: FloatArray, windows: IntArray, sums: FloatArray) -> None: ...

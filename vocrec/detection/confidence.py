@@ -1,0 +1,70 @@
+"""How sure a detection is, given what the whole image is likely to show (Chen 2013, Eq. 6.9).
+
+For each class, the log-odds that a box is right are a·score + b + w·context. The context is the
+classifiers' probabilities of all classes, and the log-odds of its own. It is the same for all boxes
+of an image. Both it and the scores must be out of fold: on their own training images each seems
+perfect, and the other needless.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vocrec.arrays import FloatArray, IntArray
+from vocrec.detection.corpus import Truth
+from vocrec.detection.found import Found, leaders
+from vocrec.evaluation.detection import judged
+from vocrec.learning.calibration import logistic
+
+#: A class is fitted to its best boxes: so many, and so many more for each object.
+LEAST_BOXES, BOXES_PER_OBJECT = 2000, 10
+#: Of the normal priors on a and b, on the weight of the own class, and on those of all classes.
+#: Each is about what all classes together say, which is 0 for the last.
+DEVIATIONS = 1.0, 0.2, 0.5
+LEAST_PROBABILITY = 1e-4
+
+
+@dataclass(frozen=True)
+class Confidence:
+    weights: FloatArray  # (classes, 2), or with context (classes, 3 + classes)
+
+    def __call__(self, found: Found, context: FloatArray) -> Found:
+        """With the log-odds as its first ranking. `context` is (images, classes or 0)."""
+        terms = _terms(found, context)
+        logits = np.vecdot(terms, self.weights[found.classes, : terms.shape[1]])
+        logits += (context @ self.weights[:, terms.shape[1] :].T)[found.images, found.classes]
+        return replace(found, scores=np.column_stack([logits, found.scores]).astype(np.float32))
+
+    @classmethod
+    def fit(cls, found: Found, context: FloatArray, truth: Truth) -> "Confidence":
+        examples = [_examples(found, truth, column) for column in range(truth.unboxed.shape[1])]
+        places, targets = map(np.concatenate, zip(*examples, strict=True))
+        terms = _terms(found[places], context)
+        shared = logistic(terms, targets, np.eye(terms.shape[1])[0], 10)
+        prior = np.append(shared, np.zeros(context.shape[1]))
+        deviations = np.repeat(DEVIATIONS, [2, len(shared) - 2, context.shape[1]])
+
+        def fit_class(own: Found, targets: FloatArray) -> FloatArray:
+            terms = np.hstack([_terms(own, context), context[own.images]])
+            return logistic(terms, targets, prior, deviations)
+
+        return cls(np.array([fit_class(found[places], targets) for places, targets in examples]))
+
+
+def _terms(found: Found, context: FloatArray) -> FloatArray:
+    terms = [found.scores[:, 0], np.ones(len(found))]
+    if context.shape[1]:
+        own = context[found.images, found.classes].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+        terms.append(np.log(own / (1 - own)))
+    return np.column_stack(terms)
+
+
+def _examples(found: Found, truth: Truth, column: int) -> tuple[IntArray, FloatArray]:
+    """The places of a class's best boxes that count, and Platt's target for each."""
+    objects = truth.of_class(column)
+    places = np.flatnonzero((found.classes == column) & ~truth.unboxed[found.images, column])
+    most = LEAST_BOXES + BOXES_PER_OBJECT * len(objects.images)
+    places = places[leaders(found.scores[places, 0], most)]
+    counted, hits = judged(found[places].ranked_by(0), objects)
+    right, wrong = hits.sum(), (~hits).sum()
+    return places[counted], np.where(hits, (right + 1) / (right + 2), 1 / (wrong + 2))

@@ -1,0 +1,113 @@
+"""The training images of a detector, which are too many to hold, and what is known of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.detection.filters import Form
+from vocrec.detection.scene import Scene
+from vocrec.detection.windows import Describe
+from vocrec.evaluation.boxes import overlap, share_inside
+from vocrec.evaluation.detection import MIN_OVERLAP, Objects, by_value
+from vocrec.parallel import SERIAL, Progress, Workers, no_progress
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The objects of all classes."""
+
+    objects: Objects
+    classes: IntArray  # (objects,)
+    #: (images, classes): whether the image may hold the class, though it has no box of it.
+    unboxed: BoolArray
+
+    def of(self, image: int) -> IntArray:
+        """The numbers of an image's objects."""
+        return self._by_image.get(image, np.zeros(0, np.intp))
+
+    def of_class(self, column: int) -> Objects:
+        return Objects(*(array[self.classes == column] for array in vars(self.objects).values()))
+
+    def negatives(self, image: int, boxes: FloatArray, max_overlap: float) -> BoolArray:
+        """(classes, n): which of `boxes` (classes or 1, n, 4) are surely not of each class."""
+        negative = np.repeat(~self.unboxed[image, :, None], boxes.shape[1], axis=1)
+        for each in self.of(image):
+            column, box = self.classes[each], self.objects.boxes[each]
+            own = boxes[column % len(boxes)]
+            if self.objects.crowd[each]:
+                negative[column] &= share_inside(own, box) < MIN_OVERLAP
+            else:
+                negative[column] &= overlap(own, box) < max_overlap
+        return negative
+
+    @cached_property
+    def _by_image(self) -> dict[int, IntArray]:
+        return by_value(self.objects.images)
+
+
+class Visit(Protocol):
+    def __call__(
+        self, task: Callable[[int, Scene], Result], images: Sequence[int]
+    ) -> Iterator[Result]:
+        """The results for these images, in order. Tasks may run at the same time."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Images go by their positions. Those from `originals` on are mirror images of the others."""
+
+    visit: Visit
+    truth: Truth  # in the pixels of the scenes
+    folds: IntArray  # (images,)
+    originals: int
+    seed: int = 0
+    workers: Workers = SERIAL
+    progress: Progress = no_progress
+
+    @property
+    def classes(self) -> int:
+        return self.truth.unboxed.shape[1]
+
+    @property
+    def fold_numbers(self) -> list[int]:
+        return np.unique(self.folds).tolist()
+
+    @cached_property
+    def shuffled(self) -> list[int]:
+        """The originals. Any run of them is a fair sample, however the data set is sorted."""
+        return np.random.default_rng(self.seed).permutation(self.originals).tolist()
+
+    def examples(self, most: int) -> BoolArray:
+        """Which objects to learn from: `most` that are not difficult, as evenly as classes allow."""
+        usable = np.flatnonzero(~self.truth.objects.difficult)
+        usable = np.random.default_rng(self.seed).permutation(usable)
+        is_mirrored = self.truth.objects.images[usable] >= self.originals
+        usable = usable[np.argsort(is_mirrored, kind="stable")]
+        turns = np.zeros(len(usable), np.intp)
+        for members in by_value(self.truth.classes[usable]).values():
+            turns[members] = np.arange(len(members))
+        chosen = np.zeros(len(self.truth.classes), bool)
+        chosen[usable[np.argsort(turns, kind="stable")[:most]]] = True
+        return chosen
+
+    def form(self, describe: Describe) -> Form:
+        (form,) = self.visit(lambda _, scene: describe(scene, np.zeros((0, 4))).form, [0])
+        return form
+
+    def showing(self, objects: BoolArray) -> list[int]:
+        """The images that these objects are in."""
+        return np.unique(self.truth.objects.images[objects]).tolist()
+
+    def each(
+        self, title: str, task: Callable[[int, Scene], Result], images: Sequence[int]
+    ) -> Iterator[Result]:
+        with self.progress(f"train: {title}", len(images), "image") as tick:
+            for result in self.visit(task, images):
+                tick()
+                yield result

@@ -1,0 +1,67 @@
+"""What a detector finds, and the suppression of boxes that repeat a better one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vocrec.arrays import Array, FloatArray, IntArray
+from vocrec.evaluation.boxes import overlap
+from vocrec.evaluation.detection import Detections
+
+
+@dataclass(frozen=True)
+class Found:
+    """Boxes in one image, or in several."""
+
+    images: IntArray  # (boxes,): the position of each one's image
+    classes: IntArray  # (boxes,)
+    boxes: FloatArray  # (boxes, 4)
+    scores: FloatArray  # (boxes, rankings): the first is the one that counts
+
+    @classmethod
+    def best(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> "Found":
+        """Of `boxes` (classes or 1, n, 4) with `scores` (classes, n, rankings): what survives."""
+        classes, places = survivors(boxes, scores[..., 0], most, max_overlap)
+        boxes = np.broadcast_to(boxes, (*scores.shape[:2], 4))[classes, places].astype(np.float32)
+        images = np.zeros(len(classes), np.int32)
+        return cls(images, classes, boxes, scores[classes, places].astype(np.float32))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Found"]) -> "Found":
+        """Each part is one image's."""
+        numbered = (replace(part, images=part.images + i) for i, part in enumerate(parts))
+        return cls(*map(np.concatenate, zip(*(vars(p).values() for p in numbered), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __getitem__(self, chosen: Array | slice) -> "Found":
+        return Found(*(array[chosen] for array in vars(self).values()))
+
+    def ranked_by(self, ranking: int) -> Detections:
+        return Detections(self.images, self.scores[:, ranking], self.boxes)
+
+
+def survivors(
+    boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float
+) -> tuple[IntArray, IntArray]:
+    """Greedy non-maximum suppression, in all classes at once: the class and place of each.
+
+    `boxes` is (classes or 1, n, 4), and `scores` (classes, n). Each class keeps up to `most`,
+    best first, and none that scores −∞ or overlaps a better one by more than `max_overlap`.
+    """
+    scores = np.array(scores)
+    boxes, classes = np.broadcast_to(boxes, (*scores.shape, 4)), np.arange(len(scores))
+    kept = np.full((len(scores), min(most, scores.shape[1])), -1)
+    for places in kept.T:
+        best = scores.argmax(axis=1)
+        places[:] = np.where(np.isneginf(scores[classes, best]), -1, best)
+        scores[overlap(boxes, boxes[classes, best, None]) > max_overlap] = -np.inf
+        scores[classes, best] = -np.inf
+    return np.nonzero(kept >= 0)[0].astype(np.int32), kept[kept >= 0]
+
+
+def leaders(scores: FloatArray, most: int) -> IntArray:
+    """The places of the `most` highest scores in each row, the highest first."""
+    return np.argsort(-scores, axis=-1, kind="stable")[..., :most]

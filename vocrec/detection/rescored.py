@@ -1,0 +1,142 @@
+"""EMAS as the first stage of a detector, beyond the thesis.
+
+Its maps give candidates. A second SVM for each class scores them by their normalised vectors on a
+grid (Cinbis et al. 2013). The best are moved by box regression and scored again, and a box that
+survives suppression becomes the mean of the good ones that agree with it.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from vocrec.arrays import FloatArray
+from vocrec.detection.candidates import candidates, distinct
+from vocrec.detection.corpus import Corpus
+from vocrec.detection.emas import Emas
+from vocrec.detection.filters import Filters
+from vocrec.detection.found import Found, leaders
+from vocrec.detection.interface import CrossFitted, Detector
+from vocrec.detection.regression import fit_moves, moved
+from vocrec.detection.scene import Scene
+from vocrec.detection.search import Search
+from vocrec.detection.selective import SelectiveSearch
+from vocrec.detection.sliding import Shapes
+from vocrec.detection.training import Training
+from vocrec.detection.windows import Grid, Windows
+from vocrec.errors import require
+from vocrec.evaluation.boxes import overlap
+
+MOST_CANDIDATES, MOST_CUTS = 100_000, 8
+#: The share of the candidates that are moved and scored again.
+MOVED_SHARE = 0.2
+#: A box votes on one that it overlaps by this much, with the weight exp(score / temperature).
+VOTING_OVERLAP, VOTING_TEMPERATURE = 0.5, 0.15
+#: The SVMs are trained again after so many images of a round, and then after twice as many.
+FIRST_IMAGES = 128
+
+
+@dataclass(frozen=True)
+class Rescorer:
+    search: Search
+    shapes: Shapes
+    filters: Filters  # one for each class, and then the four of a move
+
+
+@dataclass(frozen=True)
+class RescoredEmas(Detector):
+    rounds: int = 2
+    detections: int = 30
+    candidates: int = 1500
+    selective_search: bool = False  # adds as many again
+    cuts: int = 4  # the grid's rows and columns
+    margin: float = 0.15  # of the grid, beyond each side of the window
+    dimensions: tuple[int, ...] = (32, 16)  # the leading ones, of each feature in turn
+    memory: str = "4GB"
+
+    fitted_type = Rescorer
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            1 <= self.candidates <= MOST_CANDIDATES,
+            f"candidates must be from 1 to {MOST_CANDIDATES:,}",
+        )
+        require(0 <= self.cuts <= MOST_CUTS, f"cuts must be from 0 to {MOST_CUTS}")
+        require(0 <= self.margin <= 1, "margin must be from 0 to 1")
+        require(min(self.dimensions, default=0) >= 1, "dimensions must list positive numbers")
+
+    @property
+    def proposer(self) -> SelectiveSearch | None:
+        return SelectiveSearch(self.candidates) if self.selective_search else None
+
+    def fit(self, corpus: Corpus) -> CrossFitted[Rescorer]:
+        first = Emas(self.pitch, rounds=min(self.rounds, 1), memory=self.memory, windows=10)
+        searches, objects = first.fit(corpus), corpus.truth.objects
+        shapes = Shapes.of(objects.boxes[~objects.difficult] / self.pitch)
+        moves = fit_moves(corpus, self._windows, self.budget)
+        training = Training(corpus, self._windows, self)
+
+        def propose(rescorer: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
+            return self._scored(rescorer, scene, self.maps(rescorer, scene))
+
+        for number in range(1, self.rounds + 1):
+            for images in _growing(corpus.shuffled, FIRST_IMAGES if number == 1 else None):
+                rescorer = Rescorer(searches.whole, shapes, training.filters() + moves.whole)
+                training.mine(f"rescorer, mining {number}", partial(propose, rescorer), images)
+        without = {
+            fold: Rescorer(searches.without[fold], shapes, filters + moves.without[fold])
+            for fold, filters in training.held_out_filters().items()
+        }
+        whole = Rescorer(searches.whole, shapes, training.filters() + moves.whole)
+        return CrossFitted(whole, without)
+
+    def maps(self, fitted: Rescorer, scene: Scene) -> FloatArray:
+        return fitted.search.maps(scene)
+
+    def find(self, fitted: Rescorer, scene: Scene, maps: FloatArray) -> Found:
+        boxes, scores = self._scored(fitted, scene, maps)
+        places = leaders(scores, 10 * self.detections)
+        boxes, scores = boxes[0, places], np.take_along_axis(scores, places, axis=1)
+        found = Found.best(boxes, scores[..., None], self.detections, self.max_overlap)
+        return replace(found, boxes=_voted(found, boxes, scores))
+
+    def vector_length(self, words: int, length: int) -> int:
+        return words * min(length, 2 * sum(self.dimensions)) * len(Grid(self.cuts))
+
+    def operations(self, pairs: float, words: int, length: int, classes: int) -> float:
+        first = Emas().operations(pairs, words, length, classes)
+        return first + self.candidates * self.vector_length(words, length) * (2 * classes + 80)
+
+    def _windows(self, scene: Scene, boxes: FloatArray) -> Windows:
+        return Windows(scene.leading(self.dimensions), boxes, Grid(self.cuts, self.margin))
+
+    def _scored(
+        self, fitted: Rescorer, scene: Scene, maps: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Boxes (1, n, 4) and their scores (classes, n)."""
+        boxes = candidates(scene, maps, fitted.shapes, self.candidates)
+        windows = self._windows(scene, boxes)
+        scores, moves = np.split(windows.scores(fitted.filters).T, [-4])
+        # Each class's best comes before any class's second best.
+        in_turn = leaders(scores, int(MOVED_SHARE * self.candidates)).T.ravel()
+        best = np.array(
+            [*dict.fromkeys(in_turn.tolist())][: int(MOVED_SHARE * self.candidates)], int
+        )
+        others = distinct(scene, scene.lines(moved(boxes[best], moves.T[best])))
+        more = replace(windows, boxes=others).scores(fitted.filters).T[:-4]
+        return np.vstack([boxes, others])[None], np.hstack([scores, more])
+
+
+def _growing(images: list[int], first: int | None) -> list[list[int]]:
+    """Runs that double in length."""
+    if not first or len(images) < 2 * first:
+        return [images]
+    return [images[:first], *_growing(images[first:], 2 * first)]
+
+
+def _voted(found: Found, boxes: FloatArray, scores: FloatArray) -> FloatArray:
+    boxes, leads = boxes[found.classes], scores[found.classes] - found.scores
+    agrees = (overlap(found.boxes[:, None], boxes) >= VOTING_OVERLAP) & (leads <= 0)
+    weights = np.exp(np.minimum(leads, 0) / VOTING_TEMPERATURE) * agrees
+    return np.einsum("dn,dnk->dk", weights / weights.sum(axis=1, keepdims=True), boxes)

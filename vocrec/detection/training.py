@@ -1,0 +1,109 @@
+"""SVMs on windows: the objects against a few random windows, and then against hard negatives."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from vocrec.arrays import FloatArray, IntArray, spans
+from vocrec.detection.corpus import Corpus
+from vocrec.detection.filters import Filters
+from vocrec.detection.found import leaders, survivors
+from vocrec.detection.interface import Detector
+from vocrec.detection.scene import Scene
+from vocrec.detection.windows import Describe
+from vocrec.errors import require
+from vocrec.evaluation.boxes import clipped, sides
+from vocrec.learning.descent import Samples
+from vocrec.learning.mining import ExampleCache, Examples
+
+#: Images that are mined between two changes to the cache, so that threads change no result.
+BATCH = 64
+#: The share of the cache that objects may fill.
+POSITIVE_SHARE = 0.5
+#: Random windows in each of so many images start the negatives.
+RANDOM_WINDOWS, RANDOM_IMAGES = 4, 500
+#: The least negatives that an image may add in a round, and what all images together may.
+LEAST_PER_IMAGE, PER_ROUND = 8, 8000
+#: Negatives of one class that overlap more than this are repeats.
+MAX_OVERLAP = 0.5
+
+#: For an image: boxes (classes or 1, n, 4), and their scores (classes, n).
+Proposer = Callable[[Scene], tuple[FloatArray, FloatArray]]
+
+
+class Training:
+    def __init__(self, corpus: Corpus, describe: Describe, terms: Detector) -> None:
+        self._corpus, self._describe, self._terms = corpus, describe, terms
+        self._form = corpus.form(describe)
+        self._cache = ExampleCache(
+            terms.budget, self._form.length, corpus.classes, terms.c, corpus.workers
+        )
+        self._per_image = max(LEAST_PER_IMAGE, PER_ROUND // corpus.originals)
+        self._start()
+
+    def filters(self) -> Filters:
+        return self._form.filters(self._cache.model())
+
+    def held_out_filters(self) -> dict[int, Filters]:
+        """For each fold, trained without its images."""
+        self._cache.model()  # from which they start
+        folds = self._corpus.fold_numbers
+        return {f: self._form.filters(self._cache.model_without(f)) for f in folds}
+
+    def mine(self, title: str, propose: Proposer, images: Sequence[int]) -> None:
+        """Takes in each image's hardest new negatives: those of any class that score above −1."""
+        corpus = self._corpus
+
+        def hardest(image: int, scene: Scene) -> Examples:
+            boxes, scores = propose(scene)
+            is_hard = corpus.truth.negatives(image, boxes, self._terms.negative_overlap)
+            scores = np.where(is_hard & (scores > -1), scores, -np.inf)
+            places = leaders(scores, 8 * self._per_image)
+            boxes = np.take_along_axis(boxes, places[..., None], axis=1)
+            scores = np.take_along_axis(scores, places, axis=1)
+            kept = survivors(boxes, scores, self._per_image, MAX_OVERLAP)
+            ranked = boxes[kept][leaders(scores[kept], len(kept[0]))]
+            return self._examples(image, scene, np.zeros(0, np.intp), ranked, self._per_image)
+
+        with corpus.progress(f"train: {title}", len(images), "image") as tick:
+            for batch in spans(len(images), BATCH):
+                for examples in list(corpus.visit(hardest, images[batch])):
+                    self._cache.add(examples)
+                    tick()
+
+    def _start(self) -> None:
+        corpus = self._corpus
+        chosen = corpus.examples(int(POSITIVE_SHARE * self._cache.room))
+        require(
+            len(np.unique(corpus.truth.classes[chosen])) == corpus.classes,
+            "detector.memory has no room for an example of each class. Raise it.",
+        )
+        shapes, sampled = sides(corpus.truth.objects.boxes[chosen]), corpus.shuffled[:RANDOM_IMAGES]
+
+        def first(image: int, scene: Scene) -> Examples:
+            rng, objects = np.random.default_rng([corpus.seed, image]), corpus.truth.of(image)
+            drawn = rng.choice(shapes, RANDOM_WINDOWS * (image in sampled))
+            corners = rng.random(drawn.shape) * np.maximum(scene.size - drawn, 0)
+            boxes = clipped(np.hstack([corners, corners + drawn]), scene.size)
+            return self._examples(image, scene, objects[chosen[objects]], boxes, len(boxes))
+
+        for examples in corpus.each("objects", first, sorted({*corpus.showing(chosen), *sampled})):
+            self._cache.add(examples)
+
+    def _examples(
+        self, image: int, scene: Scene, objects: IntArray, boxes: FloatArray, most: int
+    ) -> Examples:
+        """These objects, and the first `most` of `boxes` that are not held yet."""
+        truth = self._corpus.truth
+        keyed = {
+            (image, *line): box
+            for line, box in zip(scene.lines(boxes).tolist(), boxes, strict=True)
+        }
+        keys = [key for key in keyed if key not in self._cache][:most]
+        boxes = np.vstack([truth.objects.boxes[objects], *map(keyed.__getitem__, keys)])
+        labels = -truth.negatives(image, boxes[None], self._terms.negative_overlap).T.astype(
+            np.int8
+        )
+        labels[np.arange(len(objects)), truth.classes[objects]] = 1
+        samples = Samples.of(self._describe(scene, boxes).vectors())
+        return Examples([*objects.tolist(), *keys], samples, labels, self._corpus.folds[image])

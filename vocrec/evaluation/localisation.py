@@ -1,0 +1,54 @@
+"""ILSVRC's measures, for images that are each of one class (Chen 2013, section 6.5.4).
+
+An image is classified if its class is among five guesses, and localised if the best box of that
+class also overlaps one of its objects. Then error_det = 1 − (1 − error_cls) · acc_det.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.evaluation.accuracy import class_accuracy, true_ranks
+from vocrec.evaluation.boxes import overlap
+from vocrec.evaluation.detection import MIN_OVERLAP, Detections, Objects
+from vocrec.evaluation.precision import ranking
+from vocrec.evaluation.result import Metric
+
+GUESSES = 5
+
+
+def best_boxes(detections: Detections, images: int) -> tuple[FloatArray, FloatArray]:
+    """Each image's highest score, or −∞, and the box that has it."""
+    order = ranking(detections.scores)
+    present, first = np.unique(detections.images[order], return_index=True)
+    scores, boxes = np.full(images, -np.inf), np.zeros((images, 4))
+    scores[present], boxes[present] = (
+        detections.scores[order[first]],
+        detections.boxes[order[first]],
+    )
+    return scores, boxes
+
+
+def located(boxes: FloatArray, objects: Objects) -> IntArray:
+    """The images whose one box overlaps an object enough."""
+    return objects.images[overlap(boxes[objects.images], objects.boxes) >= MIN_OVERLAP]
+
+
+def top5_metrics(
+    classes: Sequence[str], scores: FloatArray, truth: IntArray, is_located: BoolArray
+) -> list[Metric]:
+    """`scores` (images, classes) make the guesses. Every image counts the same."""
+    is_guessed = true_ranks(scores, truth) < GUESSES
+
+    def share(name: str, holds: BoolArray, among: BoolArray) -> Metric:
+        shares = class_accuracy(1.0 - holds[among], truth[among], len(classes), top=1)
+        sizes = np.bincount(truth[among], minlength=len(classes))
+        return Metric(name, dict(zip(classes, shares, strict=True)), weights=(*sizes[sizes > 0],))
+
+    everything = np.ones(len(truth), bool)
+    errors = [
+        share("error_cls", ~is_guessed, everything),
+        share("error_det", ~(is_guessed & is_located), everything),
+    ]
+    return [*errors, share("acc_det", is_located, is_guessed)] if is_guessed.any() else errors

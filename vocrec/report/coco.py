@@ -1,0 +1,67 @@
+"""Detections in COCO's format for results, beside a file of the split in its format for data."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vocrec.arrays import FloatArray
+from vocrec.datasets.examples import Split
+from vocrec.datasets.names import class_key
+from vocrec.detection.found import Found, leaders
+from vocrec.evaluation.boxes import sides
+from vocrec.evaluation.detection import by_value
+from vocrec.files import write_text
+from vocrec.learning.calibration import sigmoid
+
+#: An image's likeliest boxes are written. COCO's evaluation reads no more.
+PER_IMAGE = 100
+
+
+def write_coco(folder: Path, split: Split, found: Found, classes: Sequence[str]) -> None:
+    """The first ranking of `found` is in log-odds."""
+    images, categories = _ids(split, list(dict.fromkeys([*split.classes, *classes])))
+    places = by_value(found.images).values()
+    found = found[np.concatenate([own[leaders(found.scores[own, 0], PER_IMAGE)] for own in places])]
+    columns = found.images, found.classes, _bboxes(found.boxes), sigmoid(found.scores[:, 0])
+    results = [
+        {"image_id": images[i], "category_id": categories[classes[k]], "bbox": box, "score": score}
+        for i, k, box, score in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+    boxes = [
+        {"image_id": images[i], "category_id": categories[name], "bbox": box, "iscrowd": int(hard)}
+        for name, objects in (split.objects() if split.has_boxes else {}).items()
+        for i, box, hard in zip(
+            objects.images, _bboxes(objects.boxes).tolist(), objects.difficult, strict=True
+        )
+    ]
+    data = {
+        "info": {"description": split.name},
+        "images": [
+            {"id": i, "file_name": each.path.name, "width": image.size[0], "height": image.size[1]}
+            for i, each, image in zip(images, split.examples, split.images, strict=True)
+        ],
+        "categories": [{"id": number, "name": name} for name, number in categories.items()],
+        "annotations": [
+            {"id": number, **box, "area": box["bbox"][2] * box["bbox"][3]}
+            for number, box in enumerate(boxes, 1)
+        ],
+    }
+    for name, content in (("detections", results), ("instances", data)):
+        write_text(folder / f"{name}.json", json.dumps(content) + "\n")
+
+
+def _bboxes(boxes: FloatArray) -> FloatArray:
+    return np.hstack([boxes[:, :2], sides(boxes)])
+
+
+def _ids(split: Split, classes: Sequence[str]) -> tuple[list[object], dict[str, object]]:
+    """Those of the split's own COCO file, if it has one. Otherwise they count from 1."""
+    known = [example.coco for example in split.examples if example.coco]
+    if len(known) == len(split) and all(each.categories is known[0].categories for each in known):
+        own = {class_key(name): number for name, number in known[0].categories.items()}
+        spare = max((n for n in own.values() if isinstance(n, int)), default=0) + 1
+        numbers = {name: own.get(class_key(name), spare + k) for k, name in enumerate(classes)}
+        return [each.image for each in known], numbers
+    return [*range(1, len(split) + 1)], {name: k for k, name in enumerate(classes, 1)}

@@ -1,0 +1,99 @@
+"""detect: the boxes in each image. `evaluate` and `predict` both run these nodes."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vocrec.arrays import FloatArray
+from vocrec.datasets.pictures import Picture
+from vocrec.detection.confidence import Confidence
+from vocrec.detection.found import Found
+from vocrec.detection.interface import Detector
+from vocrec.evaluation.boxes import clipped
+from vocrec.features.images import ImageLoader
+from vocrec.stages.predict import Predictions
+from vocrec.stages.scenes import Staged
+from vocrec.store.nodes import FLOPS, Cost, ImageNode, Images, Lookup, Node, Run, SetNode, Storage
+
+#: Coordinates are rounded to this share of a pixel, which text holds exactly.
+GRAIN = 0.25
+BOX_BYTES = 36
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMaps(ImageNode[FloatArray]):
+    scene: Staged
+    fitted: Node[Any]
+    detector: Detector
+    classes: int
+
+    stage = "detect"
+    name = "maps"
+    value_type = np.ndarray
+    storage = Storage.NEVER
+
+    def compute(self, image: Picture, get: Lookup) -> FloatArray:
+        return self.detector.maps(get(self.fitted), get(self.scene))
+
+    def cost(self, image: Picture) -> Cost:
+        scenes = self.scene.scenes
+        tiles = math.prod(scenes.loader.working_size(*image.size)) / scenes.pitch**2
+        return Cost(memory=8 * tiles * self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(ImageNode[Found]):
+    """In the pixels of the scene."""
+
+    scene: Staged
+    fitted: Node[Any]
+    maps: ScoreMaps
+
+    stage = "detect"
+    name = "boxes"
+    value_type = Found
+
+    def compute(self, image: Picture, get: Lookup) -> Found:
+        return self.maps.detector.find(get(self.fitted), get(self.scene), get(self.maps))
+
+    def cost(self, image: Picture) -> Cost:
+        scenes, detector, classes = self.scene.scenes, self.maps.detector, self.maps.classes
+        operations = detector.operations(scenes.pairs(image), scenes.words, scenes.length, classes)
+        return Cost(BOX_BYTES * classes * min(detector.detections, 10), 1e8, operations / FLOPS)
+
+
+@dataclass(frozen=True, eq=False)
+class Detected(SetNode[Found]):
+    """In the images' own pixels, and ranked first by the log-odds of being right."""
+
+    context: Predictions | None
+    boxes: Boxes
+    confidence: Node[Confidence]
+
+    stage = "detect"
+    name = "detections"
+    value_type = Found
+
+    def compute(self, run: Run) -> Found:
+        found = Found.joined(run.values(self.boxes, self.images))
+        nothing = np.zeros((len(self.images), 0))
+        context = run.value(self.context).probabilities if self.context else nothing
+        found = run.value(self.confidence)(found, context)
+        return in_own_pixels(found, self.images, self.boxes.scene.scenes.loader)
+
+    def cost(self) -> Cost:
+        size = sum(self.boxes.cost(image).disk for image in self.images[:1]) * len(self.images)
+        return Cost(size, 4 * size)
+
+
+def scene_scales(images: Images, loader: ImageLoader) -> FloatArray:
+    """(images, 4): what turns a box in each image into one in its scene."""
+    return np.array([np.tile(np.divide(loader.working_size(*i.size), i.size), 2) for i in images])
+
+
+def in_own_pixels(found: Found, images: Images, loader: ImageLoader) -> Found:
+    boxes = np.rint(found.boxes / scene_scales(images, loader)[found.images] / GRAIN) * GRAIN
+    sizes = np.array([image.size for image in images])[found.images]
+    return replace(found, boxes=clipped(boxes, sizes).astype(np.float32))

@@ -1,0 +1,113 @@
+"""The nodes of `task=detection`. The classifier is there to give the detector its context."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from vocrec.detection.corpus import Truth
+from vocrec.errors import require
+from vocrec.evaluation.boxes import mirrored
+from vocrec.evaluation.detection import Objects
+from vocrec.learning.folds import stratified_folds
+from vocrec.stages.config import Detection
+from vocrec.stages.detect import Boxes, Detected, ScoreMaps, scene_scales
+from vocrec.stages.graph import Graph
+from vocrec.stages.predict import Predictions
+from vocrec.stages.scenes import Scenes, Staged
+from vocrec.stages.train import Calibrated
+from vocrec.stages.train_detector import DetectorTraining, FittedConfidence, FittedDetector
+from vocrec.store.nodes import Images, SetNode, View
+from vocrec.store.plan import Goal
+
+
+class DetectionGraph(Graph):
+    @property
+    def settings(self) -> Detection:
+        assert self.config.detection
+        return self.config.detection
+
+    @cached_property
+    def trained_classes(self) -> tuple[str, ...]:
+        """Those with a box to learn from."""
+        return tuple(name for name, found in self._objects.items() if not found.difficult.all())
+
+    @cached_property
+    def confidence(self) -> FittedConfidence:
+        return FittedConfidence(self.train.images, self._training, self._context)
+
+    @property
+    def exported(self) -> SetNode[Any]:
+        return self._outcome_for(())
+
+    def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
+        def fits() -> list[Goal]:
+            return [Goal(self.confidence), Goal(self._boxes.fitted)]
+
+        goals = super()._goals()
+        return {**goals, "train": fits, "export": fits, "detect": goals["evaluate"]}
+
+    def _outcome_for(self, images: Images) -> Detected:
+        scores = self._context and Predictions(images, self._scores_of(images), self._context)
+        return Detected(images, scores, self._boxes, self.confidence)
+
+    def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
+        return output
+
+    @property
+    def _roots(self) -> list[View]:
+        return [self._scenes, self.vectors] if self._context else [self._scenes]
+
+    @cached_property
+    def _context(self) -> Calibrated | None:
+        """If every image shows every class, a classifier has nothing to tell."""
+        if not self.settings.context or not (self.train.labels(self.classes) < 0).any():
+            return None
+        return self.calibration
+
+    @cached_property
+    def _scenes(self) -> Scenes:
+        return self.settings.pipeline.scenes(self._maker, self.settings.detector)
+
+    @cached_property
+    def _boxes(self) -> Boxes:
+        scene, fitted = Staged(self._scenes), FittedDetector(self.train.images, self._training)
+        maps = ScoreMaps(scene, fitted, self.settings.detector, len(self.classes))
+        return Boxes(scene, fitted, maps)
+
+    @cached_property
+    def _training(self) -> DetectorTraining:
+        train, images, detector = self.train, self._training_images, self.settings.detector
+        require(self.classes, f"split '{train.name}' has no box that is not marked difficult.")
+        require(
+            len(set(train.kin)) > 1,
+            f"split '{train.name}' needs at least two unrelated images, to hold one out.",
+        )
+        seed = self.config.options.seed
+        folds = stratified_folds(train.labels(self.classes), detector.folds, seed, train.kin)
+        folds = np.resize(folds, len(images))
+        return DetectorTraining(
+            images, self._scenes, self._truth, folds, len(train), detector, seed
+        )
+
+    @cached_property
+    def _objects(self) -> dict[str, Objects]:
+        return self.train.objects()
+
+    @property
+    def _truth(self) -> Truth:
+        train, by_class = self.train, [self._objects[name] for name in self.classes]
+        objects, unboxed = Objects.joined(by_class), train.unboxed(self.classes)
+        classes = np.repeat(np.arange(len(by_class)), [len(each.images) for each in by_class])
+        scales = scene_scales(train.images, self._scenes.loader)[objects.images]
+        versions = [replace(objects, boxes=objects.boxes * scales)]
+        if self.config.options.flip:
+            widths = np.array([image.size[0] for image in train.images])[objects.images]
+            boxes = mirrored(objects.boxes, widths) * scales
+            versions.append(replace(objects, images=objects.images + len(train), boxes=boxes))
+        copies = len(versions)
+        return Truth(
+            Objects.joined(versions), np.tile(classes, copies), np.tile(unboxed, (copies, 1))
+        )
