@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from scripts.bench import features, kernels, pipeline, predict, words
+from scripts.bench import detection, features, kernels, pipeline, predict, words
 from vocrec.cli.failures import reporting_failures
 from vocrec.coding.em import Em
 from vocrec.datasets.listing import Listing
@@ -25,7 +25,7 @@ from vocrec.simd import INSTRUCTION_SET
 
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
-    *("pipeline", "job", "predict"),
+    *("pipeline", "job", "predict", "detect", "train-detector"),
 )
 SAMPLE = 256_000
 
@@ -92,6 +92,12 @@ def main() -> None:
             predict.predicting(paths, Path(scratch))
         with TemporaryDirectory(dir="build") as scratch:
             predict.agreement(voc, splits["val"], Path(scratch))
+    if "detect" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            detection.thousand_classes(voc, shuffled[-32:], Path(scratch))
+    if "train-detector" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            detection.training(voc, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from vocrec.report.summary import mean_detail
 
 MEASURES = {
     "score": "Score, in percent",
-    "time": "Time an image, in ms; ours is from file to vector, on one thread",
+    "time": "Time an image, in ms; ours is from the file on, on one thread",
     "size": "The training images' vectors, in MB",
 }
 METRICS = {
@@ -32,26 +32,30 @@ class Figure:
 
 
 def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
-    """Ours, and then those lines, other than classes, that only the paper has."""
+    """Ours, and then those lines, other than classes, and columns that only the paper has."""
     published, found = layout.published_figures(), []
     for measure in layout.measures:
         for cell, job in jobs.items():
             for row, value, deviation in _lines(layout, measure, cell, jobs):
                 place = cell._replace(row=row)
                 printed = published.pop((measure, place), "")
-                if (
-                    row not in (cell.row, "mean")
-                    and layout.per_class
-                    and not _is_papers(layout, job)
-                ):
+                if _is_class(layout, place) and not _is_papers(layout, job):
                     printed = ""  # another data set's class, which only shares the name
                 found.append(Figure(measure, place, value, deviation, printed, job))
-    columns = {cell.column for cell in jobs}
+    columns, is_papers = (
+        {cell.column for cell in jobs},
+        _is_papers(layout, next(iter(jobs.values()))),
+    )
     return found + [
         Figure(measure, cell, published=printed)
         for (measure, cell), printed in published.items()
-        if cell.column in columns and not layout.per_class
+        if (cell.column in columns and not layout.per_class)
+        or (cell.column in layout.quoted and (is_papers or not _is_class(layout, cell)))
     ]
+
+
+def _is_class(layout: Layout, cell: Cell) -> bool:
+    return layout.per_class and cell.row not in [*layout.rows, *layout.means]
 
 
 def _is_papers(layout: Layout, job: Job) -> bool:
@@ -66,6 +70,9 @@ def _lines(
     if summary is None:
         yield row, None, None
     elif measure == "time":
+        for step, nodes in layout.steps.items():
+            seconds = (mean_detail(summary.details, f"seconds_{name}") for name in nodes)
+            yield step, 1e3 * sum(seconds), None
         yield row, 1e3 * mean_detail(summary.details, "seconds_per_image"), None
     elif measure == "size":
         images = mean_detail(summary.details, "train_images") * (1 + jobs[cell].config.options.flip)
@@ -73,8 +80,12 @@ def _lines(
     else:
         metric = summary.metrics[0]
         for name, value in metric.per_class.items() if is_by_class else ():
-            yield "mean (the class)" if name == row else name, _percent(value), None
+            yield f"{name} (the class)" if name in layout.means else name, _percent(value), None
         yield row, _percent(metric.value), _percent(metric.deviation)
+        others = {each.name: each for each in summary.metrics}
+        for label, name in layout.other_means.items():
+            if name in others:
+                yield label, _percent(others[name].value), _percent(others[name].deviation)
         if layout.baseline not in ("", row):
             base = jobs[cell._replace(row=layout.baseline)].summary
             change = metric.value - base.metrics[0].value if base else None

@@ -41,6 +41,9 @@ class Layout:
     sweep: str = ""  # KEY=A,B makes the columns instead, and the user may give other values
     measures: list[str] = field(default_factory=lambda: ["score", "time"])
     per_class: bool = False  # the score has a line for each class
+    other_means: dict[str, str] = field(default_factory=dict)  # lines after those, with metrics
+    steps: dict[str, list[str]] = field(default_factory=dict)  # lines of the time, with nodes
+    quoted: list[str] = field(default_factory=list)  # columns that only the paper has
     baseline: str = ""  # a row that the others are also shown as differences from
     large: bool = False  # codes and vectors are removed after each trial of each column
     plot: str = ""  # what the columns count, if they are also drawn
@@ -51,6 +54,11 @@ class Layout:
         known = {path.stem: path for path in sorted(HERE.glob("layouts/*.yaml"))}
         require(name in known, f"there is no {name}. Choose from: {', '.join(known)}")
         return cls(name, **yaml.safe_load(known[name].read_bytes()))
+
+    @property
+    def means(self) -> list[str]:
+        """The lines that follow those of the classes."""
+        return ["mean", *self.other_means]
 
     def cells(self, given: list[str]) -> dict[Cell, list[str]]:
         """Each cell's overrides, ending in those of `given` that concern it.

@@ -59,7 +59,7 @@ def _sections(
         groups = list(dict.fromkeys(cell.group for cell in shown))
         lines = sorted(
             dict.fromkeys(cell[:2] for cell in shown),
-            key=lambda line: (groups.index(line[0]), line[1] == "mean"),
+            key=lambda line: (groups.index(line[0]), line[1] in layout.means),
         )
         used = [i for i in (0, 1) if any(line[i] for line in lines)]
         rows = [[*("" for _ in used), *(f"{each} {side}" for each in columns for side in sides)]]

@@ -84,7 +84,7 @@ class Corpus:
         return np.random.default_rng(self.seed).permutation(self.originals).tolist()
 
     def examples(self, most: int) -> BoolArray:
-        """Which objects to learn from: `most` that are not difficult, as evenly as classes allow."""
+        """The objects to learn from: `most` that are not difficult, spread over the classes."""
         usable = np.flatnonzero(~self.truth.objects.difficult)
         usable = np.random.default_rng(self.seed).permutation(usable)
         is_mirrored = self.truth.objects.images[usable] >= self.originals

@@ -57,6 +57,8 @@ def survivors(
     for places in kept.T:
         best = scores.argmax(axis=1)
         places[:] = np.where(np.isneginf(scores[classes, best]), -1, best)
+        if places.max() < 0:
+            break
         scores[overlap(boxes, boxes[classes, best, None]) > max_overlap] = -np.inf
         scores[classes, best] = -np.inf
     return np.nonzero(kept >= 0)[0].astype(np.int32), kept[kept >= 0]

@@ -1,8 +1,9 @@
 """EMAS as the first stage of a detector, beyond the thesis.
 
 Its maps give candidates. A second SVM for each class scores them by their normalised vectors on a
-grid (Cinbis et al. 2013). The best are moved by box regression and scored again, and a box that
-survives suppression becomes the mean of the good ones that agree with it.
+grid (Cinbis et al. 2013), and the best are moved by box regression and scored again. The final
+score also weighs EMAS's own, which knows no layout but more detail, and the size of the box. A box
+that survives suppression becomes the mean of the good ones that agree with it.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, IntArray
 from vocrec.detection.candidates import candidates, distinct
 from vocrec.detection.corpus import Corpus
 from vocrec.detection.emas import Emas
@@ -21,6 +22,7 @@ from vocrec.detection.regression import fit_moves, moved
 from vocrec.detection.scene import Scene
 from vocrec.detection.search import Search
 from vocrec.detection.selective import SelectiveSearch
+from vocrec.detection.sizes import Sizes
 from vocrec.detection.sliding import Shapes
 from vocrec.detection.training import Training
 from vocrec.detection.windows import Grid, Windows
@@ -31,7 +33,11 @@ MOST_CANDIDATES, MOST_CUTS = 100_000, 8
 #: The share of the candidates that are moved and scored again.
 MOVED_SHARE = 0.2
 #: A box votes on one that it overlaps by this much, with the weight exp(score / temperature).
-VOTING_OVERLAP, VOTING_TEMPERATURE = 0.5, 0.15
+VOTING_OVERLAP, VOTING_TEMPERATURE = 0.4, 0.15
+#: In the final score: the share of EMAS's own, and the weight of the size's log-density.
+FIRST_SHARE, SIZE_WEIGHT = 0.2, 0.04
+#: A class's finalists are so many of its best boxes, and any others that score above the floor.
+LEAST_FINALISTS, FLOOR = 30, -1.05
 #: The SVMs are trained again after so many images of a round, and then after twice as many.
 FIRST_IMAGES = 128
 
@@ -40,16 +46,17 @@ FIRST_IMAGES = 128
 class Rescorer:
     search: Search
     shapes: Shapes
+    sizes: Sizes
     filters: Filters  # one for each class, and then the four of a move
 
 
 @dataclass(frozen=True)
 class RescoredEmas(Detector):
     rounds: int = 2
-    detections: int = 30
+    detections: int = 100
     candidates: int = 1500
     selective_search: bool = False  # adds as many again
-    cuts: int = 4  # the grid's rows and columns
+    cuts: int = 6  # the grid's rows and columns
     margin: float = 0.15  # of the grid, beyond each side of the window
     dimensions: tuple[int, ...] = (32, 16)  # the leading ones, of each feature in turn
     memory: str = "4GB"
@@ -74,30 +81,38 @@ class RescoredEmas(Detector):
         first = Emas(self.pitch, rounds=min(self.rounds, 1), memory=self.memory, windows=10)
         searches, objects = first.fit(corpus), corpus.truth.objects
         shapes = Shapes.of(objects.boxes[~objects.difficult] / self.pitch)
+        sizes = Sizes.fit(corpus.truth)
         moves = fit_moves(corpus, self._windows, self.budget)
         training = Training(corpus, self._windows, self)
 
         def propose(rescorer: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
             return self._scored(rescorer, scene, self.maps(rescorer, scene))
 
+        def latest() -> Rescorer:
+            return Rescorer(searches.whole, shapes, sizes, training.filters() + moves.whole)
+
         for number in range(1, self.rounds + 1):
             for images in _growing(corpus.shuffled, FIRST_IMAGES if number == 1 else None):
-                rescorer = Rescorer(searches.whole, shapes, training.filters() + moves.whole)
-                training.mine(f"rescorer, mining {number}", partial(propose, rescorer), images)
+                training.mine(f"rescorer, mining {number}", partial(propose, latest()), images)
         without = {
-            fold: Rescorer(searches.without[fold], shapes, filters + moves.without[fold])
+            fold: Rescorer(searches.without[fold], shapes, sizes, filters + moves.without[fold])
             for fold, filters in training.held_out_filters().items()
         }
-        whole = Rescorer(searches.whole, shapes, training.filters() + moves.whole)
-        return CrossFitted(whole, without)
+        return CrossFitted(latest(), without)
 
     def maps(self, fitted: Rescorer, scene: Scene) -> FloatArray:
         return fitted.search.maps(scene)
 
     def find(self, fitted: Rescorer, scene: Scene, maps: FloatArray) -> Found:
-        boxes, scores = self._scored(fitted, scene, maps)
-        places = leaders(scores, 10 * self.detections)
-        boxes, scores = boxes[0, places], np.take_along_axis(scores, places, axis=1)
+        (boxes,), scores = self._scored(fitted, scene, maps)
+        scores = scores + SIZE_WEIGHT * fitted.sizes(boxes) / (1 - FIRST_SHARE)
+        finalists = np.clip((scores > FLOOR).sum(axis=1), LEAST_FINALISTS, 10 * self.detections)
+        places = leaders(scores, finalists.max())
+        boxes, second = boxes[places], np.take_along_axis(scores, places, axis=1)
+        final = (np.arange(places.shape[1]) < finalists[:, None]).nonzero()
+        first = Windows(scene, boxes[final]).own_scores(fitted.search.filters, final[0])
+        scores = np.full(places.shape, -np.inf, np.float32)
+        scores[final] = FIRST_SHARE * first + (1 - FIRST_SHARE) * second[final]
         found = Found.best(boxes, scores[..., None], self.detections, self.max_overlap)
         return replace(found, boxes=_voted(found, boxes, scores))
 
@@ -118,14 +133,16 @@ class RescoredEmas(Detector):
         boxes = candidates(scene, maps, fitted.shapes, self.candidates)
         windows = self._windows(scene, boxes)
         scores, moves = np.split(windows.scores(fitted.filters).T, [-4])
-        # Each class's best comes before any class's second best.
-        in_turn = leaders(scores, int(MOVED_SHARE * self.candidates)).T.ravel()
-        best = np.array(
-            [*dict.fromkeys(in_turn.tolist())][: int(MOVED_SHARE * self.candidates)], int
-        )
+        best = _in_turn(scores, int(MOVED_SHARE * self.candidates))
         others = distinct(scene, scene.lines(moved(boxes[best], moves.T[best])))
         more = replace(windows, boxes=others).scores(fitted.filters).T[:-4]
         return np.vstack([boxes, others])[None], np.hstack([scores, more])
+
+
+def _in_turn(scores: FloatArray, most: int) -> IntArray:
+    """The places of good boxes. Each class's best comes before any class's second best."""
+    places = leaders(scores, most).T.ravel()
+    return places[np.sort(np.unique(places, return_index=True)[1])[:most]]
 
 
 def _growing(images: list[int], first: int | None) -> list[list[int]]:

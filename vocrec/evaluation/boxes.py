@@ -6,7 +6,7 @@ The devkit's are 1-based and inclusive. They are converted on reading and on wri
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import Array, FloatArray
 
 _DEVKIT_SHIFT = np.array([1.0, 1.0, 0.0, 0.0])
 
@@ -19,7 +19,7 @@ def to_devkit(boxes: FloatArray) -> FloatArray:
     return boxes + _DEVKIT_SHIFT
 
 
-def sides(boxes: FloatArray) -> FloatArray:
+def sides(boxes: Array) -> Array:
     """Width and height."""
     return boxes[..., 2:] - boxes[..., :2]
 

@@ -21,12 +21,12 @@ def detached(root: Root, run: Run) -> Root:
         value = run.value(node)
         return Given(node.name, value, fingerprint(flatten(value)))
 
-    return _rewritten(root, (), given)
+    return rewritten(root, (), given)
 
 
 def applied(root: Root, images: Images) -> Root:
     """A detached graph, for these images. Its per-image nodes stay the very same."""
-    return _rewritten(root, images, lambda node: None if isinstance(node, SetNode) else node)
+    return rewritten(root, images, lambda node: None if isinstance(node, SetNode) else node)
 
 
 def in_order(root: Wired) -> list[Node[Any]]:
@@ -51,7 +51,9 @@ def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
     return list(dict.fromkeys(node for each in inputs for node in per_image_inputs(each)))
 
 
-def _rewritten(root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]) -> Root:
+def rewritten(root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]) -> Root:
+    """For these images, and with any node that `swap` gives in place of another."""
+
     @cache  # a node that was shared stays shared
     def rewrite(part: Wired) -> Any:
         if isinstance(part, Node) and (swapped := swap(part)):

@@ -50,8 +50,9 @@ class DetectionGraph(Graph):
         return {**goals, "train": fits, "export": fits, "detect": goals["evaluate"]}
 
     def _outcome_for(self, images: Images) -> Detected:
-        scores = self._context and Predictions(images, self._scores_of(images), self._context)
-        return Detected(images, scores, self._boxes, self.confidence)
+        fit = self._context
+        context = Predictions(images, self._scores_of(images), fit) if fit else None
+        return Detected(images, context, self._boxes, self.confidence)
 
     def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
         return output

@@ -1,6 +1,6 @@
 """From an image to its vector or its scene: the methods, and the nodes that they make."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any, TypeVar
@@ -111,7 +111,7 @@ class Maker:
         self.training, self.seed, self.given = training, seed, given or {}
         self._made: dict[object, Any] = {}
 
-    def __call__(self, kind: Callable[..., Made], *fields: Hashable) -> Made:
+    def __call__(self, kind: Callable[..., Made], *fields: object) -> Made:
         return self._made.setdefault((kind, fields), kind(*fields))
 
 

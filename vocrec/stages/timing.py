@@ -43,9 +43,9 @@ def costs_per_image(graph: Graph, run: Run) -> dict[str, Any]:
     size(images[0])  # reads the fitted values, which happens once
     seconds.clear()
     mean_size = fmean(map(size, images))
-    steps = {name: total / len(images) for name, total in seconds.items()}
+    steps = {f"seconds_{name}": total / len(images) for name, total in seconds.items()}
     return {
         "seconds_per_image": sum(steps.values()),
         "bytes_per_image": mean_size,
-        "seconds_by_node": steps,
+        **steps,
     }
