@@ -3,7 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import photograph
+from support import TINY, photograph
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,6 +27,17 @@ def test_the_commands_for_ones_own_photos_run(birds):
     for page in ("README.md", "docs/own-data.md", "docs/models.md"):
         birds(page)
     assert Path("predictions.csv").read_text().splitlines()[2].startswith("new/dog/0.jpg,dog,")
+
+
+def test_the_commands_for_detection_run(vocrec, demo):
+    demo.rename("cells")
+    photograph("new", range(1))
+    for page in ("README.md", "docs/detection.md"):
+        for line in re.findall(r"^vocrec (.*cells.*)", (ROOT / page).read_text("utf-8"), re.M):
+            quick = [*TINY, "detector.rounds=0"] if "task" in line else []
+            outcome = vocrec(*shlex.split(line), *quick)
+            assert outcome.code == 0, outcome.err
+    assert Path("boxes.csv").exists() and len(list(Path("drawn").rglob("*.jpg"))) == 3
 
 
 def test_the_commands_for_fusing_features_run(stage):

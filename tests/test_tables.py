@@ -46,13 +46,32 @@ def test_table_3_2_has_our_figures_beside_the_published(table, succeed):
     assert " | ".join(["mean", *cells]) in " ".join(table.out.split())
 
 
-def test_the_published_class_figures_average_to_the_published_means():
-    figures = Layout.named("table-3.2").published_figures()
+@pytest.mark.parametrize("name", ["table-3.2", "table-6.3"])
+def test_the_published_class_figures_average_to_the_published_means(name):
+    figures = Layout.named(name).published_figures()
     for (_, cell), mean in filter(lambda item: item[0][1].row == "mean", figures.items()):
         classes = [
             float(v) for (m, c), v in figures.items() if (m, c.column) == ("score", cell.column)
         ]
-        assert len(classes) == 21 and sum(classes[:20]) / 20 == pytest.approx(float(mean), abs=0.06)
+        assert sum(classes[:20]) / 20 == pytest.approx(float(mean), abs=0.06)
+
+
+def test_table_6_1_splits_the_time_into_steps(table):
+    figures = table("table-6.1", "detector.rounds=0")
+    *steps, total = (float(each["ours"]) for each in figures.values())
+    assert len(steps) == 5 and min(steps) > 0 and sum(steps) == pytest.approx(total, abs=0.01)
+    assert [each["published"] for each in figures.values()][-2:] == ["200", "4700"]
+
+
+def test_tables_6_3_and_6_4_quote_other_detectors_and_add_our_other_rankings(table):
+    figures = table("table-6.3", "detector.rounds=0", "dataset.test=val", "dataset.train=train")
+    assert figures["score", "", "mean without context", "EMAS"]["published"] == "16.3"
+    quoted, ours = (figures["score", "", "mean", each] for each in ("Part model", "EMAS rescored"))
+    assert (quoted["ours"], quoted["published"], ours["published"]) == ("", "26.6", "")
+    assert figures["score", "", "mean by the raw sum", "ESS"]["ours"] and float(ours["ours"]) > 0
+    assert not any(row == "aeroplane" for _, _, row, _ in figures)
+    figures = table("table-6.4", "detector.rounds=0", "dataset.test=val", "dataset.train=train")
+    assert figures["score", "", "mean", "EMAS"]["published"] == "8.44"
 
 
 def test_table_3_3_keeps_others_results_out_of_our_columns(table):
@@ -96,7 +115,8 @@ def test_a_cell_that_fails_is_named_and_the_rest_are_kept(table):
 def test_presets_default_to_the_papers_protocol_and_share_their_normalisation(name):
     configs = [Job.of(each).config for each in Layout.named(name).cells([]).values()]
     assert {config.dataset.test for config in configs} == {"test"}
-    assert len({(config.pipeline.norm, config.svm) for config in configs}) == 1
+    classifiers = [c for c in configs if not c.detection or c.detection.context]
+    assert len({(config.pipeline.norm, config.svm) for config in classifiers}) == 1
 
 
 def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():

@@ -42,10 +42,8 @@ def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
                 if _is_class(layout, place) and not _is_papers(layout, job):
                     printed = ""  # another data set's class, which only shares the name
                 found.append(Figure(measure, place, value, deviation, printed, job))
-    columns, is_papers = (
-        {cell.column for cell in jobs},
-        _is_papers(layout, next(iter(jobs.values()))),
-    )
+    columns = {cell.column for cell in jobs}
+    is_papers = all(_is_papers(layout, job) for job in jobs.values())
     return found + [
         Figure(measure, cell, published=printed)
         for (measure, cell), printed in published.items()
@@ -59,7 +57,7 @@ def _is_class(layout: Layout, cell: Cell) -> bool:
 
 
 def _is_papers(layout: Layout, job: Job) -> bool:
-    return by_key(job.overrides)["dataset"] == by_key(layout.overrides)["dataset"]
+    return by_key(job.overrides)["dataset"] == by_key(layout.overrides).get("dataset")
 
 
 def _lines(

@@ -77,7 +77,14 @@ from vocrec.stages.config import load_config
         ("evaluate experiment=reference norm.damping=1", "norm.damping has no effect"),
         ("evaluate results=x gmm.size=3", "gmm.size has no effect with results=DIR"),
         ("train results=x", "Use `vocrec evaluate`"),
-        ("evaluate task=detection", "Add results=DIR"),
+        ("evaluate detector=emas", "Add task=detection"),
+        ("detect task=classification", "Leave it out"),
+        ("detect coding=vlad", "coding=fisher or coding=vq"),
+        ("detect detector=ess pooling=spm", "detector.context=true"),
+        ("detect detector=emas detector.cuts=3", "use detector=emas_rescored"),
+        ("detect detector.memory=lots", "detector.memory: 'lots' is not a size"),
+        ("detect +detector.pipeline.norm.power=1", "unknown key 'detector.pipeline.norm'"),
+        ("evaluate task=detection results=x detector=emas", "no effect with results=DIR"),
         ("evaluate dataset=voc07 dataset.root=nowhere", "nowhere does not exist"),
         ("evaluate workdir=${nothing}", "workdir"),
         ("check dataset=folder", "dataset.root=PATH"),
@@ -139,6 +146,13 @@ def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
     config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "evaluate", [])
     for section in filter(None, [*config.methods.values(), config.dataset, config.options]):
         assert parts(section) == [type(part)() for part in parts(section)]
+
+
+@pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored"])
+def test_detectors_have_the_same_defaults_in_python(vocrec, name):
+    composed = vocrec("detect", "--cfg", "job", f"detector={name}", "--resolve").out
+    config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "detect", [])
+    assert config.detection.detector == type(config.detection.detector)()
 
 
 def test_one_value_is_a_list_of_one(stage):

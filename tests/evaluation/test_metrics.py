@@ -8,6 +8,7 @@ from support import rngs
 from vocrec.evaluation.accuracy import class_accuracy, confusion_counts, true_ranks
 from vocrec.evaluation.boxes import from_devkit
 from vocrec.evaluation.detection import Detections, Objects, detection_ap
+from vocrec.evaluation.localisation import best_boxes, located, top5_metrics
 from vocrec.evaluation.precision import average_precision, classification_ap
 
 
@@ -110,3 +111,21 @@ def test_ties_and_missing_scores_earn_no_free_accuracy():
     scores, truth = np.array([[0, 0], [0, 0], [-np.inf, -np.inf]]), np.array([0, 1, 0])
     assert class_accuracy(true_ranks(scores, truth), truth, 3, 1) == [0.5, 0, None]
     assert confusion_counts(scores, truth).tolist() == [[1, 0], [1, 0]]
+
+
+def test_ilsvrcs_errors_count_images_and_not_classes():
+    scores = np.tile(-np.arange(7.0), (5, 1))  # the guesses are always the first five classes
+    truth, is_located = np.array([0, 0, 0, 4, 5]), np.array([1, 1, 0, 0, 1], bool)
+    metrics = top5_metrics(list("abcdefg"), scores, truth, is_located)
+    assert {m.name: m.value for m in metrics} == pytest.approx(
+        {"error_cls": 1 / 5, "error_det": 3 / 5, "acc_det": 2 / 4}
+    )
+
+
+def test_only_an_images_best_box_can_locate_it():
+    right, wrong = [0, 0, 10, 10], [0, 0, 10, 21]
+    boxes = np.array([right, wrong, right, wrong], float)
+    found = Detections(np.array([0, 0, 1, 1]), np.array([1, 2, 4, 3.0]), boxes)
+    objects = Objects(np.arange(3), np.array([right] * 3, float), *np.zeros((2, 3), bool))
+    scores, best = best_boxes(found, 3)
+    assert scores.tolist() == [2, 4, -np.inf] and located(best, objects).tolist() == [1]

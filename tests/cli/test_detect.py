@@ -1,0 +1,198 @@
+"""Detection through the stages, and with an exported model."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import SMALL, TINY, box, stripes, turned, write, written_scores, xml
+
+import vocrec as api
+from vocrec.coding.gmm import Mixture
+from vocrec.evaluation.boxes import overlap
+
+EMAS = ["task=detection", "detector=emas", "detector.rounds=1"]
+RESCORED = ["task=detection", "detector.rounds=1", "detector.cuts=2", "detector.candidates=200"]
+OWN = ["dataset=voc", "dataset.root=own", *TINY, "features.step=4"]
+
+
+def written_boxes(folder):
+    """For each image id and class: rows of score and box, 0-based."""
+    found = {}
+    for file in Path(folder).glob("comp3_*"):
+        for name, *values in map(str.split, file.read_text().splitlines()):
+            row = np.array(values, float) - [0, 1, 1, 0, 0]
+            found.setdefault((name, file.stem.split("_", 3)[3]), []).append(row)
+    return found
+
+
+def scene(number, kinds=("cat",), zoom=1):
+    """Patches of stripes on noise, and their boxes."""
+    rng = np.random.default_rng(number)
+    image, boxes = Image.fromarray(rng.integers(100, 156, (96, 160), np.uint8)), []
+    for place, kind in enumerate(kinds):
+        left, top = 80 * ((place + number) % 2) + rng.integers(8, 28), rng.integers(8, 44)
+        image.paste(stripes(number, kind, (44, 44)), (left, top))
+        boxes.append(zoom * np.array([left, top, left + 44, top + 44]))
+    return image.resize((160 * zoom, 96 * zoom)), boxes
+
+
+def annotate(count, kinds_of, zoom=1, save=lambda image, path: write(path, image)):
+    for number in range(count):
+        image, boxes = scene(number, kinds_of(number), zoom)
+        save(image, f"own/{number}.jpg")
+        corners = (each + np.array([1, 1, 0, 0]) for each in boxes)
+        write(f"own/{number}.xml", xml(*map(box, kinds_of(number), corners)))
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        EMAS,
+        ["task=detection", "detector=ess", "detector.rounds=1", "gmm.size=200"],
+        [*RESCORED, "flip=true"],
+    ],
+    ids=["emas", "ess", "emas_rescored"],
+)
+def test_each_detector_learns_and_its_files_and_model_agree(stage, succeed, choice):
+    choice = ["features.step=4", "gmm.size=24", *choice]
+    summary = stage("evaluate", *choice).json
+    assert summary["task"] == "detection" and summary["value"] > 0.12  # chance is below 0.01
+    stage("export", "model=m.h5", *choice)
+    shutil.move(summary["results"], "kept")
+    shutil.rmtree("runs")
+    for source in (["results=kept", "task=detection"], ["model=m.h5"]):
+        again = succeed("evaluate", *SMALL[:2], *source).json
+        assert again["per_class"] == pytest.approx(summary["per_class"], abs=1e-9)
+
+    expected = written_boxes("kept")
+    for each in api.load("m.h5").predict("images/JPEGImages/00004[1-3].jpg", threshold=0):
+        for name in each.probabilities:
+            rows = np.array(sorted(expected[Path(each.image).stem, name], key=lambda row: -row[0]))
+            own = [found for found in each.boxes if found.label == name]
+            assert [found.box for found in own] == list(map(tuple, rows[:, 1:]))
+            assert each.scores[name] == pytest.approx(rows[0, 0], abs=1e-3)
+    assert api.load("m.h5").predict([write("bad.jpg", "")])[0].error
+
+
+def test_threads_change_no_box(stage):
+    line = [*RESCORED, "detector.memory=2MB"]  # so small that negatives are dropped
+    one, three = (stage("detect", *line, f"threads={n}", f"workdir={n}").json for n in (1, 3))
+    assert written_scores(one) == written_scores(three) and "value" not in one
+
+
+def test_detection_shares_the_classifiers_codes_and_never_learns_from_the_test_boxes(
+    stage, monkeypatch
+):
+    stage("evaluate", "features=sift_color")
+    monkeypatch.delattr(Mixture, "expect")
+    first = stage("evaluate", *EMAS)
+    assert not {"codes", "vectors", "classifier"} & set(first.built)
+    names = [each["metric"] for each in first.json["other_metrics"]]
+    assert names == ["map_area", "map_no_context", "map_raw_sum"]
+    alone = stage("evaluate", *EMAS, "detector.context=false")
+    assert alone.built == ["confidence", "detections"]
+    assert alone.json["value"] == pytest.approx(first.json["other_metrics"][1]["value"], abs=1e-4)
+
+    shutil.copy("images/Annotations/000042.xml", "images/Annotations/000041.xml")
+    assert stage("evaluate", *EMAS).built == []
+    shutil.copy("images/Annotations/000002.xml", "images/Annotations/000001.xml")
+    assert "detector-training" in stage("train", *EMAS).built
+
+
+def test_cross_validation_finds_nothing_in_boxes_drawn_at_random(succeed):
+    rng = np.random.default_rng(0)
+    for number in range(24):
+        write(f"own/{number}.png", Image.fromarray(rng.integers(0, 256, (120, 160), np.uint8)))
+        corner = rng.integers(1, (120, 80))
+        write(f"own/{number}.xml", xml(box("cat", [*corner, *(corner + 40)])))
+    assert succeed("train", *OWN, *RESCORED, "gmm.size=32").json["value"] < 0.15
+
+
+def test_one_class_in_large_turned_photos_gets_boxes_in_their_own_pixels(succeed, vocrec):
+    annotate(16, lambda number: ["cat"], zoom=5, save=turned)
+    line = [*OWN, *RESCORED, "image.max_side=160", "flip=true"]
+    assert succeed("evaluate", *line).json["value"] > 0.9
+    succeed("export", "model=m.h5", *line)
+    image, (expected,) = scene(99, zoom=5)
+    turned(image, "new/a/1.jpg")
+    write("new/b/1.jpg", Image.new("L", (3, 2)))
+    line = ["predict", "model=m.h5", "images=new"]
+    found, tiny = succeed(*line, "draw=drawn").json["predictions"]
+    (best,) = found["boxes"]
+    assert found["labels"] == ["cat"] and overlap(np.array(best["box"]), expected) > 0.6
+    assert tiny["boxes"] == [] and "none; the likeliest is cat" in vocrec(*line).out
+
+    drawn = np.asarray(Image.open("drawn/a/1.jpg.boxes.jpg")).astype(int)
+    rows, columns = (np.ptp(drawn, axis=2) > 60).nonzero()  # the photo itself is grey
+    extent = [columns.min(), rows.min(), columns.max(), rows.max()]
+    assert extent == pytest.approx(best["box"], abs=3) and Path("drawn/b/1.jpg.boxes.jpg").exists()
+    vocrec(*line, "output=boxes.csv")
+    _, row, empty = csv.reader(Path("boxes.csv").read_text().splitlines())
+    assert list(map(float, row[3:7])) == best["box"] and empty[:2] == ["new/b/1.jpg", ""]
+    beside = [*line, "draw=new"]  # the second time, the drawings are among the images
+    assert vocrec(*beside).code == 0 and "would overwrite" in vocrec(*beside).err
+
+
+def test_selective_search_is_stored_and_adds_candidates(succeed):
+    annotate(12, lambda number: ["cat", "owl"][: number % 3])
+    line = [*OWN, *RESCORED, "detector.candidates=5"]
+    few, more = (succeed("detect", *line, f"detector.selective_search={on}") for on in (0, 1))
+    assert "proposals" in more.built and "proposals" not in few.built
+    assert written_scores(few.json) != written_scores(more.json)
+
+
+def test_coco_results_keep_the_ids_of_the_data(succeed, real_data):
+    line = ["dataset=coco", f"dataset.root={real_data / 'tiny-coco'}", *TINY, "image.max_side=128"]
+    summary = succeed("detect", *line, "detector=emas", "detector.rounds=0").json
+    (truth,) = (json.loads(f.read_bytes()) for f in real_data.glob("tiny-coco/**/instances_val*"))
+    files = {each["id"]: Path(each["file_name"]).stem for each in truth["images"]}
+    names = {each["id"]: each["name"] for each in truth["categories"]}
+    results = json.loads(Path(summary["results"], "detections.json").read_bytes())
+    devkit = {}
+    for file in Path(summary["results"]).glob("comp3_*"):
+        for name, *values in (line.rsplit(" ", 5) for line in file.read_text().splitlines()):
+            key = Path(name).stem, file.stem.split("_", 3)[3], *map(float, values[1:])
+            devkit[key] = 1 / (1 + np.exp(-float(values[0])))
+    assert {each["image_id"] for each in results} == set(files)
+    for each in results:
+        x, y, width, height = each["bbox"]
+        key = (
+            files[each["image_id"]],
+            names[each["category_id"]],
+            x + 1,
+            y + 1,
+            x + width,
+            y + height,
+        )
+        assert devkit[key] == pytest.approx(each["score"], rel=1e-4)
+
+
+def test_images_of_one_class_each_get_ilsvrcs_errors(stage):
+    for file in Path("images/Annotations").iterdir():  # only the subject, which is the last
+        head, *objects = file.read_text().split("<object>")
+        file.write_text(f"{head}<object>{objects[-1]}".replace("<difficult>1", "<difficult>0"))
+    found = {e["metric"]: e["value"] for e in stage("evaluate", *EMAS).json["other_metrics"]}
+    assert 0 < found["error_cls"] < found["error_det"] < 1
+    assert found["error_det"] == pytest.approx(1 - (1 - found["error_cls"]) * found["acc_det"])
+
+
+def test_what_a_classifier_cannot_do_is_refused(album, vocrec):
+    album("export", "model=m.h5")
+    folder = "dataset=folder dataset.root=album"
+    for line, message in {
+        "predict model=m.h5 images=album draw=drawn": "m.h5 classifies",
+        "predict model=m.h5 images=album threshold=0.2": "threshold is for a detector",
+        f"detect model=m.h5 {folder}": "is a model for classification",
+        f"train task=detection {folder}": "has no boxes",
+    }.items():
+        assert message in vocrec(*line.split()).err
+
+
+def test_real_blood_cells_are_found(succeed, real_data):
+    data = [f"dataset.root={real_data / 'bccd'}", "dataset.train=val", "dataset.test=test"]
+    quick = [*RESCORED, "image.max_side=256", "gmm.size=16", "sample.size=20000"]
+    assert succeed("evaluate", "dataset=voc", *data, *quick).json["value"] > 0.5
