@@ -1,5 +1,6 @@
 """EMAS: a thousand classes in an image, and the training of twenty."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -105,7 +106,7 @@ def _class_by_class(scene: Scene, weights: FloatArray) -> float:
 
     def search(vectors: Any, own: FloatArray) -> None:
         scores = np.bincount(places, vectors @ own.ravel(), scene.counts.size)
-        best_windows(scores.reshape(*scene.shape, 1))
+        best_windows(scores.reshape(*scene.shape, 1).astype(np.float32))
 
     layouts = vectors, vectors.tocsr()  # whichever is faster
     return CLASSES * min(each(partial(search, v), list(weights[:PEER_CLASSES])) for v in layouts)
@@ -114,10 +115,15 @@ def _class_by_class(scene: Scene, weights: FloatArray) -> float:
 def training(overrides: Sequence[str], scratch: Path) -> None:
     heading("`vocrec train` from a cold cache, wall time on all cores")
     classifier = command("train", *overrides, f"workdir={scratch / 'classifier'}")
-    emas = command("train", *overrides, "task=detection", "detector=emas", f"workdir={scratch}")
+    line = [*overrides, "task=detection", "detector=emas", f"workdir={scratch}"]
+    emas = command("train", *line)
     peer = "15 × the classifier"
     compare("detector=emas", emas.wall, {peer: 15 * classifier.wall}, {peer: 1})
     note(
         f"{emas.wall / classifier.wall:.1f} classification runs; "
         f"peak memory {format_bytes(emas.peak_memory)} (target 8 GB)"
     )
+    testing = command("evaluate", *line, f"output={scratch / 'result.json'}")
+    result = json.loads((scratch / "result.json").read_bytes())
+    metrics = (f"{e['metric']} {100 * e['value']:.2f}" for e in [result, *result["other_metrics"]])
+    note(f"evaluate then takes {testing.wall:.0f} s: {', '.join(metrics)}")

@@ -74,12 +74,13 @@ def test_each_detector_learns_and_its_files_and_model_agree(stage, succeed, choi
             rows = np.array(sorted(expected[Path(each.image).stem, name], key=lambda row: -row[0]))
             own = [found for found in each.boxes if found.label == name]
             assert [found.box for found in own] == list(map(tuple, rows[:, 1:]))
+            assert np.triu(overlap(rows[:, None, 1:], rows[:, 1:]), 1).max() < 0.32  # rounding
             assert each.scores[name] == pytest.approx(rows[0, 0], abs=1e-3)
     assert api.load("m.h5").predict([write("bad.jpg", "")])[0].error
 
 
 def test_threads_change_no_box(stage):
-    line = [*RESCORED, "detector.memory=2MB"]  # so small that negatives are dropped
+    line = [*RESCORED, "detector.memory=600kB"]  # so small that negatives are dropped
     one, three = (stage("detect", *line, f"threads={n}", f"workdir={n}").json for n in (1, 3))
     assert written_scores(one) == written_scores(three) and "value" not in one
 
@@ -97,9 +98,9 @@ def test_detection_shares_the_classifiers_codes_and_never_learns_from_the_test_b
     assert alone.built == ["confidence", "detections"]
     assert alone.json["value"] == pytest.approx(first.json["other_metrics"][1]["value"], abs=1e-4)
 
-    shutil.copy("images/Annotations/000042.xml", "images/Annotations/000041.xml")
+    write("images/Annotations/000041.xml", xml(box("dots")))
     assert stage("evaluate", *EMAS).built == []
-    shutil.copy("images/Annotations/000002.xml", "images/Annotations/000001.xml")
+    write("images/Annotations/000001.xml", xml(box("dots")))
     assert "detector-training" in stage("train", *EMAS).built
 
 
@@ -135,6 +136,31 @@ def test_one_class_in_large_turned_photos_gets_boxes_in_their_own_pixels(succeed
     assert list(map(float, row[3:7])) == best["box"] and empty[:2] == ["new/b/1.jpg", ""]
     beside = [*line, "draw=new"]  # the second time, the drawings are among the images
     assert vocrec(*beside).code == 0 and "would overwrite" in vocrec(*beside).err
+
+
+def test_photos_resized_since_annotation_keep_their_boxes(succeed, attempt):
+    annotate(16, lambda number: ["cat"], zoom=3)
+    for file in Path("own").glob("*.xml"):
+        speck = box("cat", (1, 1, 9, 9), "<difficult>0</difficult>") * (file.stem == "0")
+        write(
+            file, xml(file.read_text().removeprefix("<annotation>")[:-13], speck, size=(480, 288))
+        )
+        write(file.with_suffix(".jpg"), scene(int(file.stem))[0])
+    line = [*OWN, *RESCORED]
+    summary = succeed("evaluate", *line).json
+    assert summary["value"] > 0.75 and "scaled the boxes of 16 images" in str(summary["notes"])
+    assert "left out 1 training box:" in str(succeed("export", "model=m.h5", *line).json["notes"])
+    again = succeed("evaluate", *OWN[:2], "task=detection", f"results={summary['results']}").json
+    assert again["value"] == pytest.approx(summary["value"])
+    for other in ("detector=ess", "detector.context=false"):
+        assert "m.h5 decides" in attempt("detect", *OWN[:2], "model=m.h5", other).err
+    write("own/3.jpg", scene(3)[0].resize((96, 96)))
+    assert "1 image of another shape" in attempt("evaluate", *line).err
+
+
+def test_a_small_memory_serves_or_is_refused(stage, attempt):
+    assert stage("train", *EMAS, "detector.memory=30kB").json["value"] > 0
+    assert "Raise it" in attempt("train", *SMALL, *EMAS, "detector.memory=1kB").err
 
 
 def test_selective_search_is_stored_and_adds_candidates(succeed):

@@ -52,7 +52,7 @@ def test_mining_in_a_small_cache_reaches_the_svm_of_all_examples():
     vectors, labels = problem(np.random.default_rng(0), 6000, 8, classes=2)
     keep = (labels < 0).all(axis=1) | (np.arange(6000) < 300)
     vectors, labels = vectors[keep], labels[keep]
-    cache = ExampleCache(700 * (8 + 17 * 2), 8, 2, c=1)
+    cache = ExampleCache(700, 8, 2, c=1)
 
     def add(rows):
         cache.add(Examples(list(rows), Samples.of(vectors[rows]), labels[rows], fold=rows[0] % 2))
@@ -70,7 +70,7 @@ def test_mining_in_a_small_cache_reaches_the_svm_of_all_examples():
 
 def test_a_fold_leaves_no_trace_in_the_model_without_it():
     vectors = np.eye(6, dtype=np.float32)
-    cache = ExampleCache(1e4, 6, 1, c=1)
+    cache = ExampleCache(6, 6, 1, c=1)
     for fold, rows in enumerate(([0, 1, 2], [3, 4, 5])):
         cache.add(Examples(rows, Samples.of(vectors[rows]), np.array([[1], [-1], [-1]]), fold))
     assert cache.model().weights.all()

@@ -11,9 +11,12 @@ import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.datasets.pictures import ImageFile
-from vocrec.errors import require
+from vocrec.errors import count, require, some
 from vocrec.evaluation.boxes import clipped
 from vocrec.evaluation.detection import Objects
+
+#: An image whose aspect ratio is this close to its annotation's has only been resized.
+SHAPE_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,8 +153,23 @@ class Split:
             row[[column[box.name] for box in example.boxes or () if box.name in column]] = False
         return unboxed
 
+    @cached_property
+    def frames(self) -> IntArray:
+        """(images, 2): the sizes that the boxes are for, which a resized image no longer has."""
+        sizes = np.array([image.size for image in self.images])
+        frames = np.array([e.size or size for e, size in zip(self.examples, sizes, strict=True)])
+        slack = abs(frames[:, 0] * sizes[:, 1] - frames[:, 1] * sizes[:, 0])
+        is_unlike = slack > SHAPE_TOLERANCE * frames[:, 0] * sizes[:, 1]
+        unlike = [e.id for e in compress(self.examples, is_unlike) if e.boxes]
+        require(
+            not unlike,
+            f"{count(len(unlike), 'image')} of another shape than the annotation states, so the "
+            f"boxes may not fit: {some(unlike)}\nCorrect or remove the stated width and height.",
+        )
+        return frames
+
     def objects(self) -> dict[str, Objects]:
-        """The boxes of each class, in the images' original pixels, cut off at their edges."""
+        """The boxes of each class, in the pixels of their annotations, cut off at their edges."""
         require(
             self.has_boxes,
             f"split '{self.name}' has no boxes, which task=detection needs. For your own, use "

@@ -1,7 +1,7 @@
 """The training images of a detector, which are too many to hold, and what is known of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -32,7 +32,10 @@ class Truth:
         return self._by_image.get(image, np.zeros(0, np.intp))
 
     def of_class(self, column: int) -> Objects:
-        return Objects(*(array[self.classes == column] for array in vars(self.objects).values()))
+        return self.objects[self.classes == column]
+
+    def among(self, chosen: BoolArray) -> "Truth":
+        return replace(self, objects=self.objects[chosen], classes=self.classes[chosen])
 
     def negatives(self, image: int, boxes: FloatArray, max_overlap: float) -> BoolArray:
         """(classes, n): which of `boxes` (classes or 1, n, 4) are surely not of each class."""
@@ -95,6 +98,12 @@ class Corpus:
         chosen = np.zeros(len(self.truth.classes), bool)
         chosen[usable[np.argsort(turns, kind="stable")[:most]]] = True
         return chosen
+
+    def usual(self, without: int | None = None) -> Truth:
+        """The objects that are not difficult, and not in that fold unless all are."""
+        objects = self.truth.objects
+        chosen = ~objects.difficult & (self.folds[objects.images] != without)
+        return self.truth.among(chosen if chosen.any() else ~objects.difficult)
 
     def form(self, describe: Describe) -> Form:
         (form,) = self.visit(lambda _, scene: describe(scene, np.zeros((0, 4))).form, [0])

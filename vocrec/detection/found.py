@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vocrec.arrays import Array, FloatArray, IntArray
-from vocrec.evaluation.boxes import overlap
+from vocrec.evaluation.boxes import clipped, overlap
 from vocrec.evaluation.detection import Detections
+
+#: Final coordinates are rounded to this share of a pixel, which text holds exactly.
+GRAIN = 0.25
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,20 @@ class Found:
 
     def __getitem__(self, chosen: Array | slice) -> "Found":
         return Found(*(array[chosen] for array in vars(self).values()))
+
+    def suppressed(self, max_overlap: float) -> "Found":
+        """Of one image's boxes, in the order of their classes."""
+        turns = np.arange(len(self)) - np.searchsorted(self.classes, self.classes)
+        shape = self.classes.max() + 1, turns.max() + 1
+        boxes, scores = np.zeros((*shape, 4)), np.full((*shape, self.scores.shape[1]), -np.inf)
+        boxes[self.classes, turns], scores[self.classes, turns] = self.boxes, self.scores
+        return Found.best(boxes, scores, shape[1], max_overlap)
+
+    def resized(self, old: ArrayLike, new: ArrayLike) -> "Found":
+        """From images of the `old` sizes, (images, 2), to the same ones at the `new`."""
+        boxes = self.boxes * np.tile(np.divide(new, old), 2)[self.images]
+        boxes = clipped(np.rint(boxes / GRAIN) * GRAIN, np.asarray(new)[self.images])
+        return replace(self, boxes=boxes.astype(np.float32))
 
     def ranked_by(self, ranking: int) -> Detections:
         return Detections(self.images, self.scores[:, ranking], self.boxes)

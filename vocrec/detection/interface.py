@@ -24,6 +24,9 @@ class CrossFitted(Generic[Fitted]):
     whole: Fitted
     without: Mapping[int, Fitted]  # for each fold: trained without its images
 
+    def __getitem__(self, fold: int | None) -> Fitted:
+        return self.whole if fold is None else self.without[fold]
+
 
 @dataclass(frozen=True)
 class Detector(ABC):
@@ -91,6 +94,6 @@ class Detector(ABC):
         """What is found in each original training image by the model that has not seen it."""
 
         def detect(image: int, scene: Scene) -> Found:
-            return self.detect(fitted.without[corpus.folds[image]], scene)
+            return self.detect(fitted[corpus.folds[image]], scene)
 
         return Found.joined(corpus.each("held-out detections", detect, range(corpus.originals)))

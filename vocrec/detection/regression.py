@@ -38,6 +38,7 @@ def fit_moves(corpus: Corpus, describe: Describe, budget: float) -> CrossFitted[
     room = int(np.clip(budget // form.length, 1, EXAMPLES))
     chosen = corpus.examples(room)
     copies = min(PER_OBJECT, room // chosen.sum())
+    room = copies * chosen.sum()
 
     def examples(image: int, scene: Scene) -> tuple[Samples, FloatArray, int]:
         rng, objects = np.random.default_rng([corpus.seed, image]), truth.of(image)
@@ -45,8 +46,8 @@ def fit_moves(corpus: Corpus, describe: Describe, budget: float) -> CrossFitted[
         boxes = moved(goals, rng.normal(0, DEVIATIONS, goals.shape).clip(-0.5, 0.5))
         boxes = scene.boxes(scene.lines(clipped(boxes, scene.size)))
         usable = (sides(boxes) > 0).all(axis=1)
-        vectors = describe(scene, boxes[usable]).vectors()
-        return Samples.of(vectors), moves(boxes[usable], goals[usable]), corpus.folds[image]
+        samples = describe(scene, boxes[usable]).samples()
+        return samples, moves(boxes[usable], goals[usable]), corpus.folds[image]
 
     samples, count = Samples.empty(room, form.length), 0
     targets, folds = np.full((room, 4), np.nan), np.full(room, -1)

@@ -71,6 +71,10 @@ class RescoredEmas(Detector):
         )
         require(0 <= self.cuts <= MOST_CUTS, f"cuts must be from 0 to {MOST_CUTS}")
         require(0 <= self.margin <= 1, "margin must be from 0 to 1")
+        require(
+            self.cuts or self.margin == RescoredEmas.margin,
+            "margin has no effect when cuts is 0. Leave it out.",
+        )
         require(min(self.dimensions, default=0) >= 1, "dimensions must list positive numbers")
 
     @property
@@ -78,27 +82,30 @@ class RescoredEmas(Detector):
         return SelectiveSearch(self.candidates) if self.selective_search else None
 
     def fit(self, corpus: Corpus) -> CrossFitted[Rescorer]:
-        first = Emas(self.pitch, rounds=min(self.rounds, 1), memory=self.memory, windows=10)
-        searches, objects = first.fit(corpus), corpus.truth.objects
-        shapes = Shapes.of(objects.boxes[~objects.difficult] / self.pitch)
-        sizes = Sizes.fit(corpus.truth)
-        moves = fit_moves(corpus, self._windows, self.budget)
+        first = Emas(
+            self.pitch,
+            rounds=min(self.rounds, 1),
+            negative_overlap=self.negative_overlap,
+            memory=self.memory,
+            windows=10,
+        )
+        searches, moves = first.fit(corpus), fit_moves(corpus, self._windows, self.budget)
         training = Training(corpus, self._windows, self)
 
-        def propose(rescorer: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
-            return self._scored(rescorer, scene, self.maps(rescorer, scene))
+        def rescorer(filters: Filters, fold: int | None = None) -> Rescorer:
+            usual = corpus.usual(without=fold)
+            shapes = Shapes.of(usual.objects.boxes / self.pitch)
+            return Rescorer(searches[fold], shapes, Sizes.fit(usual), filters + moves[fold])
 
-        def latest() -> Rescorer:
-            return Rescorer(searches.whole, shapes, sizes, training.filters() + moves.whole)
+        def propose(latest: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
+            return self._scored(latest, scene, self.maps(latest, scene))
 
         for number in range(1, self.rounds + 1):
             for images in _growing(corpus.shuffled, FIRST_IMAGES if number == 1 else None):
-                training.mine(f"rescorer, mining {number}", partial(propose, latest()), images)
-        without = {
-            fold: Rescorer(searches.without[fold], shapes, sizes, filters + moves.without[fold])
-            for fold, filters in training.held_out_filters().items()
-        }
-        return CrossFitted(latest(), without)
+                latest = rescorer(training.filters())
+                training.mine(f"rescorer, mining {number}", partial(propose, latest), images)
+        without = {f: rescorer(each, f) for f, each in training.held_out_filters().items()}
+        return CrossFitted(rescorer(training.filters()), without)
 
     def maps(self, fitted: Rescorer, scene: Scene) -> FloatArray:
         return fitted.search.maps(scene)
@@ -114,7 +121,8 @@ class RescoredEmas(Detector):
         scores = np.full(places.shape, -np.inf, np.float32)
         scores[final] = FIRST_SHARE * first + (1 - FIRST_SHARE) * second[final]
         found = Found.best(boxes, scores[..., None], self.detections, self.max_overlap)
-        return replace(found, boxes=_voted(found, boxes, scores))
+        voted = replace(found, boxes=_voted(found, boxes, scores))
+        return voted.suppressed(self.max_overlap)  # voting can bring two together again
 
     def vector_length(self, words: int, length: int) -> int:
         return words * min(length, 2 * sum(self.dimensions)) * len(Grid(self.cuts))

@@ -22,7 +22,8 @@ class Sizes:
     @classmethod
     def fit(cls, truth: Truth) -> "Sizes":
         objects = map(truth.of_class, range(truth.unboxed.shape[1]))
-        logs = [np.log(sides(each.boxes[~each.difficult])) for each in objects]
+        # A class with no object of its own takes the sizes of all.
+        logs = [np.log(sides(o.boxes if len(o.boxes) else truth.objects.boxes)) for o in objects]
         covariances = [
             np.cov(each.T, ddof=0) + (LEAST_VARIANCE + RARITY / len(each)) * np.eye(2)
             for each in logs

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray, spans
+from vocrec.arrays import BoolArray, FloatArray, IntArray, spans
 from vocrec.detection.corpus import Corpus
 from vocrec.detection.filters import Filters
 from vocrec.detection.found import leaders, survivors
@@ -13,13 +13,13 @@ from vocrec.detection.scene import Scene
 from vocrec.detection.windows import Describe
 from vocrec.errors import require
 from vocrec.evaluation.boxes import clipped, sides
-from vocrec.learning.descent import Samples
-from vocrec.learning.mining import ExampleCache, Examples
+from vocrec.learning.mining import ExampleCache, Examples, capacity
 
 #: Images that are mined between two changes to the cache, so that threads change no result.
 BATCH = 64
 #: The share of the cache that objects may fill.
 POSITIVE_SHARE = 0.5
+LEAST_ROOM = 32
 #: Random windows in each of so many images start the negatives.
 RANDOM_WINDOWS, RANDOM_IMAGES = 4, 500
 #: The least negatives that an image may add in a round, and what all images together may.
@@ -35,11 +35,18 @@ class Training:
     def __init__(self, corpus: Corpus, describe: Describe, terms: Detector) -> None:
         self._corpus, self._describe, self._terms = corpus, describe, terms
         self._form = corpus.form(describe)
-        self._cache = ExampleCache(
-            terms.budget, self._form.length, corpus.classes, terms.c, corpus.workers
+        room = capacity(terms.budget, self._form.length, corpus.classes)
+        require(
+            room >= max(LEAST_ROOM, corpus.classes / POSITIVE_SHARE),
+            f"detector.memory={terms.memory} holds only {room:,} examples. Raise it.",
         )
-        self._per_image = max(LEAST_PER_IMAGE, PER_ROUND // corpus.originals)
-        self._start()
+        chosen = corpus.examples(int(POSITIVE_SHARE * room))
+        wanted = max(LEAST_PER_IMAGE, PER_ROUND // corpus.originals)
+        self._per_image = max(1, min(wanted, room // (2 * BATCH)))  # a batch waits outside
+        negatives = corpus.originals * (RANDOM_WINDOWS + terms.rounds * self._per_image)
+        room = min(room, chosen.sum() + negatives)
+        self._cache = ExampleCache(room, self._form.length, corpus.classes, terms.c, corpus.workers)
+        self._start(chosen)
 
     def filters(self) -> Filters:
         return self._form.filters(self._cache.model())
@@ -71,13 +78,8 @@ class Training:
                     self._cache.add(examples)
                     tick()
 
-    def _start(self) -> None:
+    def _start(self, chosen: BoolArray) -> None:
         corpus = self._corpus
-        chosen = corpus.examples(int(POSITIVE_SHARE * self._cache.room))
-        require(
-            len(np.unique(corpus.truth.classes[chosen])) == corpus.classes,
-            "detector.memory has no room for an example of each class. Raise it.",
-        )
         shapes, sampled = sides(corpus.truth.objects.boxes[chosen]), corpus.shuffled[:RANDOM_IMAGES]
 
         def first(image: int, scene: Scene) -> Examples:
@@ -105,5 +107,5 @@ class Training:
             np.int8
         )
         labels[np.arange(len(objects)), truth.classes[objects]] = 1
-        samples = Samples.of(self._describe(scene, boxes).vectors())
+        samples = self._describe(scene, boxes).samples()
         return Examples([*objects.tolist(), *keys], samples, labels, self._corpus.folds[image])

@@ -5,17 +5,18 @@ cells have equal shares of the whole. An empty cell is all zeros.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray, inverse_root
+from vocrec.arrays import FloatArray, IntArray, inverse_root, spans
 from vocrec.detection.filters import Filters, Form
 from vocrec.detection.scene import Scene
 from vocrec.errors import require
 from vocrec.evaluation.boxes import enlarged, sides
+from vocrec.learning.descent import Samples
 from vocrec.simd import aligned_zeros, load_kernel, padded
 
 if TYPE_CHECKING:
@@ -77,6 +78,13 @@ class Windows:
             _windows.write_roots(scene.pairs[channel], self._layout, squares, part)
             part *= self._scales(channel, squares).T[..., None, None]
         return vectors
+
+    def samples(self) -> Samples:
+        """The vectors at one byte a value. Only a few are ever held as floats."""
+        samples = Samples.empty(len(self.boxes), self.form.length)
+        for span in spans(len(self.boxes), 32):
+            samples.put(span, Samples.of(replace(self, boxes=self.boxes[span]).vectors()))
+        return samples
 
     def scores(self, filters: Filters) -> FloatArray:
         """(windows, outputs). The vectors are never held."""

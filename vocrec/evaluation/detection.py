@@ -19,6 +19,9 @@ class Objects:
     difficult: BoolArray  # (objects,)
     crowd: BoolArray  # (objects,): regions of many objects, which are also difficult
 
+    def __getitem__(self, chosen: BoolArray) -> "Objects":
+        return Objects(*(array[chosen] for array in vars(self).values()))
+
     @classmethod
     def joined(cls, parts: Iterable["Objects"]) -> "Objects":
         return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))

@@ -58,7 +58,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def put(self, places: IntArray, others: "Samples") -> None:
+    def put(self, places: IntArray | slice, others: "Samples") -> None:
         self.rows[places], self.scales[places] = others.rows, others.scales
         self.squares[places] = others.squares
 

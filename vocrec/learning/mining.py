@@ -27,13 +27,16 @@ class Examples:
     fold: int
 
 
+def capacity(budget: float, length: int, classes: int) -> int:
+    """How many examples fit `budget` bytes, with their labels, coefficients and scores."""
+    return int(budget // (length + 17 * classes))
+
+
 class ExampleCache:
     def __init__(
-        self, budget: float, length: int, classes: int, c: float, workers: Workers = SERIAL
+        self, room: int, length: int, classes: int, c: float, workers: Workers = SERIAL
     ) -> None:
-        """It holds `budget` bytes of examples, with their labels, coefficients and scores."""
-        self._c, self._workers = c, workers
-        self.room = room = int(budget // (length + 17 * classes))
+        self.room, self._c, self._workers = room, c, workers
         self._samples = Samples.empty(room, length)
         self._labels = np.zeros((room, classes), np.int8)
         self._folds = np.zeros(room, np.int32)
@@ -51,7 +54,7 @@ class ExampleCache:
     def add(self, examples: Examples) -> None:
         count = len(examples.keys)
         if len(self) + count > self.room:
-            self._make_room(count)
+            self._make_room(len(self) + count - self.room)
         places = np.flatnonzero(~self._taken)[:count]
         self._samples.put(places, examples.samples)
         self._labels[places], self._folds[places] = examples.labels, examples.fold
@@ -79,7 +82,7 @@ class ExampleCache:
     def _make_room(self, count: int) -> None:
         self.model()
         negatives = np.flatnonzero(self._taken & (self._labels <= 0).all(axis=1))
-        require(count <= len(negatives), "the examples do not fit. Raise detector.memory.")
+        require(count <= len(negatives), "there is no room beside the positive examples")
         weight = sum(svm.coefficients[negatives] ** 2 for svm in self._svms)
         order = negatives[np.argsort(weight, kind="stable")]
         dropped = order[: max(count, int(CLEARED * len(negatives)))]

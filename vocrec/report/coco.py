@@ -1,6 +1,7 @@
 """Detections in COCO's format for results, beside a file of the split in its format for data."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,21 +10,19 @@ import numpy as np
 from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.datasets.names import class_key
-from vocrec.detection.found import Found, leaders
+from vocrec.detection.found import Found
 from vocrec.evaluation.boxes import sides
-from vocrec.evaluation.detection import by_value
 from vocrec.files import write_text
 from vocrec.learning.calibration import sigmoid
 
-#: An image's likeliest boxes are written. COCO's evaluation reads no more.
-PER_IMAGE = 100
+#: Boxes that are less likely than this are left out: they would be most of the file.
+LEAST_PROBABILITY = 0.001
 
 
 def write_coco(folder: Path, split: Split, found: Found, classes: Sequence[str]) -> None:
     """The first ranking of `found` is in log-odds."""
     images, categories = _ids(split, list(dict.fromkeys([*split.classes, *classes])))
-    places = by_value(found.images).values()
-    found = found[np.concatenate([own[leaders(found.scores[own, 0], PER_IMAGE)] for own in places])]
+    found = found[sigmoid(found.scores[:, 0]) >= LEAST_PROBABILITY]
     columns = found.images, found.classes, _bboxes(found.boxes), sigmoid(found.scores[:, 0])
     results = [
         {"image_id": images[i], "category_id": categories[classes[k]], "bbox": box, "score": score}
@@ -36,11 +35,13 @@ def write_coco(folder: Path, split: Split, found: Found, classes: Sequence[str])
             objects.images, _bboxes(objects.boxes).tolist(), objects.difficult, strict=True
         )
     ]
+    paths = [example.path.absolute() for example in split.examples]
+    top = os.path.commonpath([path.parent for path in paths])
     data = {
         "info": {"description": split.name},
         "images": [
-            {"id": i, "file_name": each.path.name, "width": image.size[0], "height": image.size[1]}
-            for i, each, image in zip(images, split.examples, split.images, strict=True)
+            {"id": i, "file_name": path.relative_to(top).as_posix(), "width": w, "height": h}
+            for i, path, (w, h) in zip(images, paths, split.frames.tolist(), strict=True)
         ],
         "categories": [{"id": number, "name": name} for name, number in categories.items()],
         "annotations": [

@@ -69,7 +69,10 @@ class Config:
         methods = {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
         if self.detection:
             methods |= {key: getattr(self.detection.pipeline, key) for key in CODE_KEYS}
-            methods["detector"] = self.detection.detector
+            methods |= {
+                "detector": self.detection.detector,
+                "detector.context": self.detection.context,
+            }
         return methods
 
 
@@ -203,10 +206,12 @@ def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collecti
     """A model that decides the `fixed` sections. The command line may repeat what it says."""
     model = load(path)
     touched = {key.rpartition(".pipeline.")[2].partition(".")[0] for key in given}
+    touched |= set(given) & {"detector.context"}
+    is_preset = touched & {"experiment", "backend"} or "detector" in given
     for key in fixed:
         ours, its = config.methods[key], model.settings.get(key)
         require(
-            ours == its or not touched & {key, "experiment", "backend"},
+            ours == its or not (is_preset or key in touched),
             f"{path} decides {key}: it has {its}, and not {ours}. Leave those settings out.",
         )
     return model

@@ -1,7 +1,7 @@
 """detect: the boxes in each image. `evaluate` and `predict` both run these nodes."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,10 @@ from vocrec.datasets.pictures import Picture
 from vocrec.detection.confidence import Confidence
 from vocrec.detection.found import Found
 from vocrec.detection.interface import Detector
-from vocrec.evaluation.boxes import clipped
-from vocrec.features.images import ImageLoader
 from vocrec.stages.predict import Predictions
 from vocrec.stages.scenes import Staged
-from vocrec.store.nodes import FLOPS, Cost, ImageNode, Images, Lookup, Node, Run, SetNode, Storage
+from vocrec.store.nodes import FLOPS, Cost, ImageNode, Lookup, Node, Run, SetNode, Storage
 
-#: Coordinates are rounded to this share of a pixel, which text holds exactly.
-GRAIN = 0.25
 BOX_BYTES = 36
 
 
@@ -81,19 +77,10 @@ class Detected(SetNode[Found]):
         nothing = np.zeros((len(self.images), 0))
         context = run.value(self.context).probabilities if self.context else nothing
         found = run.value(self.confidence)(found, context)
-        return in_own_pixels(found, self.images, self.boxes.scene.scenes.loader)
+        return found.resized(
+            self.boxes.scene.scenes.sizes(self.images), [i.size for i in self.images]
+        )
 
     def cost(self) -> Cost:
         size = sum(self.boxes.cost(image).disk for image in self.images[:1]) * len(self.images)
         return Cost(size, 4 * size)
-
-
-def scene_scales(images: Images, loader: ImageLoader) -> FloatArray:
-    """(images, 4): what turns a box in each image into one in its scene."""
-    return np.array([np.tile(np.divide(loader.working_size(*i.size), i.size), 2) for i in images])
-
-
-def in_own_pixels(found: Found, images: Images, loader: ImageLoader) -> Found:
-    boxes = np.rint(found.boxes / scene_scales(images, loader)[found.images] / GRAIN) * GRAIN
-    sizes = np.array([image.size for image in images])[found.images]
-    return replace(found, boxes=clipped(boxes, sizes).astype(np.float32))

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from vocrec.detection.corpus import Truth
-from vocrec.errors import require
-from vocrec.evaluation.boxes import mirrored
+from vocrec.errors import count, require
+from vocrec.evaluation.boxes import mirrored, sides
 from vocrec.evaluation.detection import Objects
 from vocrec.learning.folds import stratified_folds
 from vocrec.stages.config import Detection
-from vocrec.stages.detect import Boxes, Detected, ScoreMaps, scene_scales
+from vocrec.stages.detect import Boxes, Detected, ScoreMaps
 from vocrec.stages.graph import Graph
 from vocrec.stages.predict import Predictions
 from vocrec.stages.scenes import Scenes, Staged
@@ -21,6 +21,8 @@ from vocrec.stages.train import Calibrated
 from vocrec.stages.train_detector import DetectorTraining, FittedConfidence, FittedDetector
 from vocrec.store.nodes import Images, SetNode, View
 from vocrec.store.plan import Goal
+
+TINY = "narrower than detector.pitch in the shrunken image. For those, raise image.max_side."
 
 
 class DetectionGraph(Graph):
@@ -33,6 +35,19 @@ class DetectionGraph(Graph):
     def trained_classes(self) -> tuple[str, ...]:
         """Those with a box to learn from."""
         return tuple(name for name, found in self._objects.items() if not found.difficult.all())
+
+    def remarks(self, command: str) -> list[str]:
+        splits, notes = self.splits(command), []
+        sizes = np.array([image.size for split in splits for image in split.images])
+        if resized := (np.vstack([split.frames for split in splits]) != sizes).any(axis=1).sum():
+            notes.append(f"scaled the boxes of {count(resized, 'image')} resized since annotation")
+        if not self.config.model:
+            ours, given = (
+                Objects.joined(o.values()) for o in (self._objects, self.train.objects())
+            )
+            if tiny := (ours.difficult & ~given.difficult).sum():
+                notes.append(f"left out {count(tiny, 'training box')}: {TINY}")
+        return notes
 
     @cached_property
     def confidence(self) -> FittedConfidence:
@@ -81,7 +96,9 @@ class DetectionGraph(Graph):
     @cached_property
     def _training(self) -> DetectorTraining:
         train, images, detector = self.train, self._training_images, self.settings.detector
-        require(self.classes, f"split '{train.name}' has no box that is not marked difficult.")
+        require(
+            self.classes, f"every box of split '{train.name}' is marked difficult, or is {TINY}"
+        )
         require(
             len(set(train.kin)) > 1,
             f"split '{train.name}' needs at least two unrelated images, to hold one out.",
@@ -95,20 +112,26 @@ class DetectionGraph(Graph):
 
     @cached_property
     def _objects(self) -> dict[str, Objects]:
-        return self.train.objects()
+        """In the pixels of the scenes. One that is narrower than a tile counts as difficult."""
+        by_class = self.train.objects()
+        scales = np.tile(self._scenes.sizes(self.train.images) / self.train.frames, 2)
+
+        def scaled(objects: Objects) -> Objects:
+            boxes = objects.boxes * scales[objects.images]
+            is_tiny = sides(boxes).min(axis=1) < self._scenes.pitch
+            return replace(objects, boxes=boxes, difficult=objects.difficult | is_tiny)
+
+        return {name: scaled(objects) for name, objects in by_class.items()}
 
     @property
     def _truth(self) -> Truth:
         train, by_class = self.train, [self._objects[name] for name in self.classes]
-        objects, unboxed = Objects.joined(by_class), train.unboxed(self.classes)
         classes = np.repeat(np.arange(len(by_class)), [len(each.images) for each in by_class])
-        scales = scene_scales(train.images, self._scenes.loader)[objects.images]
-        versions = [replace(objects, boxes=objects.boxes * scales)]
-        if self.config.options.flip:
-            widths = np.array([image.size[0] for image in train.images])[objects.images]
-            boxes = mirrored(objects.boxes, widths) * scales
-            versions.append(replace(objects, images=objects.images + len(train), boxes=boxes))
-        copies = len(versions)
+        objects, unboxed = Objects.joined(by_class), train.unboxed(self.classes)
+        if not self.config.options.flip:
+            return Truth(objects, classes, unboxed)
+        boxes = mirrored(objects.boxes, self._scenes.sizes(train.images)[objects.images, 0])
+        twins = replace(objects, images=objects.images + len(train), boxes=boxes)
         return Truth(
-            Objects.joined(versions), np.tile(classes, copies), np.tile(unboxed, (copies, 1))
+            Objects.joined([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
         )

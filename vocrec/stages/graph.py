@@ -44,6 +44,10 @@ class Graph:
         """What a subcommand must reach. The last is what it is named for."""
         return self._goals()[command]()
 
+    def remarks(self, command: str) -> list[str]:
+        """What the methods make of the data, if users should know. It is asked before any work."""
+        return []
+
     @property
     def train(self) -> Split:
         return self.trial.everything if self.config.options.refit == "all" else self.trial.train

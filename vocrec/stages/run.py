@@ -51,6 +51,7 @@ def _run_trial(
 ) -> Summary:
     config = graph.config
     store, targets = Store(config.workdir), graph.targets(command)
+    remarks = graph.remarks(command)
     plan = Plan(store, targets, config.budget, config.workers.threads)
     show_plan(plan)
     plan.check_resources()
@@ -59,7 +60,7 @@ def _run_trial(
     runner = Runner(store, config.workers, progress)
     runner.execute(plan)
     summary = TASKS[config.options.task](graph, runner).of(command)
-    return summary.adding(artifact=str(store[targets[-1].node].folder))
+    return summary.noting(remarks).adding(artifact=str(store[targets[-1].node].folder))
 
 
 def _with_confusion_file(summary: Summary, workdir: Path) -> Summary:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, IntArray
 from vocrec.datasets.pictures import Picture
 from vocrec.detection.scene import Channel, Scene
 from vocrec.detection.selective import SelectiveSearch
@@ -12,7 +12,7 @@ from vocrec.features.images import ImageLoader
 from vocrec.stages.encode import Encoded, Projected
 from vocrec.stages.extract import Descriptors
 from vocrec.stages.train_gmm import FittedVocabulary
-from vocrec.store.nodes import Cost, ImageNode, Lookup, Node, Storage, View
+from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Storage, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,10 @@ class Scenes(View):
     def length(self) -> int:
         """Of a word's values in all channels."""
         return sum(2 * channel.dimensions or 1 for channel in self.channels)
+
+    def sizes(self, images: Images) -> IntArray:
+        """(images, 2): the width and height of each one's scene."""
+        return np.array([self.loader.working_size(*image.size) for image in images])
 
     def pairs(self, image: Picture) -> float:
         """About how many (point, word) pairs a channel has."""

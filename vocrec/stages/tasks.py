@@ -1,11 +1,13 @@
 """What classification and detection each have to report."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from vocrec.arrays import FloatArray
+from vocrec.detection.found import Found
 from vocrec.report.summary import Summary
-from vocrec.stages.detect import Detected, in_own_pixels
+from vocrec.stages.detect import Detected
 from vocrec.stages.detection_graph import DetectionGraph
 from vocrec.stages.evaluate import judge_classification_files, judge_scores, save_scores
 from vocrec.stages.evaluate_detection import judge_detection_files, judge_found, save_found
@@ -55,7 +57,7 @@ class DetectionOutcomes(Outcomes):
         """Without context, whose weights were fitted to these very boxes."""
         graph, train, training = self.graph, self.graph.train, self.graph.confidence.training
         found, detector = self.runner.value(training).held_out, training.detector
-        found = in_own_pixels(found, train.images, training.scenes.loader)
+        found = found.resized(training.scenes.sizes(train.images), train.frames)
         rankings = {name: k for k, name in enumerate(detector.other_rankings, 1)}
         judged = judge_found(found, graph.classes, rankings, train, graph.config.dataset.ap)
         title = f"{detector.folds}-fold cross-validation on {train.name}, without context"
@@ -63,7 +65,7 @@ class DetectionOutcomes(Outcomes):
 
     def _save(self, folder: Path) -> Path:
         graph = self.graph
-        save_found(folder, graph.test, self.runner.value(graph.outcome), graph.classes)
+        save_found(folder, graph.test, self._found, graph.classes)
         return folder
 
     def _judge(self) -> Summary:
@@ -73,7 +75,13 @@ class DetectionOutcomes(Outcomes):
         rankings |= {name: k for k, name in enumerate(node.boxes.maps.detector.other_rankings, 2)}
         guesses = value(node.context).scores if node.context else None
         rule = graph.config.dataset.ap
-        return judge_found(value(node), graph.classes, rankings, graph.test, rule, guesses)
+        return judge_found(self._found, graph.classes, rankings, graph.test, rule, guesses)
+
+    @cached_property
+    def _found(self) -> Found:
+        """In the pixels of the test split's annotations."""
+        test, found = self.graph.test, self.runner.value(self.graph.outcome)
+        return found.resized([image.size for image in test.images], test.frames)
 
 
 TASKS: dict[str, type[Outcomes]] = {
