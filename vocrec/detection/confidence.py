@@ -1,7 +1,7 @@
 """How sure a detection is, given what the whole image is likely to show (Chen 2013, Eq. 6.9).
 
 For each class, the log-odds that a box is right are a·score + b + w·context. The context is the
-classifiers' probabilities of all classes, and the log-odds of its own. It is the same for all boxes
+classifiers' probabilities of all classes, and the logarithm of its own. It is the same for all boxes
 of an image. Both it and the scores must be out of fold: on their own training images each seems
 perfect, and the other needless.
 """
@@ -20,7 +20,7 @@ from vocrec.learning.calibration import logistic
 LEAST_BOXES, BOXES_PER_OBJECT = 2000, 10
 #: Of the normal priors on a and b, on the weight of the own class, and on those of all classes.
 #: Each is about what all classes together say, which is 0 for the last.
-DEVIATIONS = 1.0, 0.2, 0.5
+DEVIATIONS = 1.0, 0.1, 0.2
 LEAST_PROBABILITY = 1e-4
 
 
@@ -54,8 +54,7 @@ class Confidence:
 def _terms(found: Found, context: FloatArray) -> FloatArray:
     terms = [found.scores[:, 0], np.ones(len(found))]
     if context.shape[1]:
-        own = context[found.images, found.classes].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
-        terms.append(np.log(own / (1 - own)))
+        terms.append(np.log(context[found.images, found.classes].clip(LEAST_PROBABILITY)))
     return np.column_stack(terms)
 
 
