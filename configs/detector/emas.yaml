@@ -6,12 +6,13 @@ defaults:
 detector:
   _target_: vocrec.detection.emas.Emas
   pitch: 6  # of the lattice that windows lie on, in pixels
-  c: 10.0
+  c: 2.0
   rounds: 3  # of hard-negative mining
   windows: 30  # searched in each round, for each class in each image
   negative_overlap: 0.4
   detections: 10  # the most for one class in one image
   max_overlap: 0.3  # between two of those
+  size_weight: 0.1  # how much an unusual size counts against a box
   folds: 3
   memory: 2GB  # for training examples
   context: true  # whether the classifier's scores help to rank boxes

@@ -17,6 +17,7 @@ detector:
   negative_overlap: 0.4
   detections: 100  # the most for one class in one image
   max_overlap: 0.3  # between two of those
+  size_weight: 0.04  # how much an unusual size counts against a box
   folds: 3
   memory: 4GB  # for training examples
   context: true  # whether the classifier's scores help to rank boxes

@@ -8,3 +8,5 @@ sample:
   size: 500000
 detector:
   detections: 1
+  c: 1.0
+  size_weight: 0.0

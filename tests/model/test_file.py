@@ -20,7 +20,7 @@ def file(album):
     return Path("m.h5")
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2-fused", "format-2-compressed"])
+@pytest.mark.parametrize("name", [path.stem for path in sorted(HERE.glob("format-*.h5"))])
 def test_a_model_of_each_format_still_predicts_the_same(name):
     """Never make these files again: they stand for those that users have."""
     y, x = np.indices((56, 72))
@@ -29,6 +29,10 @@ def test_a_model_of_each_format_still_predicts_the_same(name):
     expected = json.loads((HERE / f"{name}.json").read_text())
     assert found.scores == pytest.approx(expected["scores"], abs=1e-3)
     assert found.probabilities == pytest.approx(expected["probabilities"], abs=1e-3)
+    if "boxes" in expected:
+        (found,) = api.load(HERE / f"{name}.h5").predict(image, threshold=0)
+        best = {each.label: each.box for each in reversed(found.boxes)}
+        assert best == {key: pytest.approx(box, abs=0.5) for key, box in expected["boxes"].items()}
 
 
 def test_a_model_holds_only_numbers_and_text_and_no_path(file):

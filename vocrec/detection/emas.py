@@ -52,6 +52,7 @@ class Emas(Detector):
 
     def find(self, fitted: Search, scene: Scene, maps: FloatArray) -> Found:
         boxes, scores = _scored_windows(fitted, scene, maps, self.detections)
+        scores[..., 0] += self.size_weight * fitted.sizes(boxes)
         return Found.best(boxes, scores, self.detections, self.max_overlap)
 
     def vector_length(self, words: int, length: int) -> int:

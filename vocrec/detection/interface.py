@@ -31,11 +31,12 @@ class CrossFitted(Generic[Fitted]):
 @dataclass(frozen=True)
 class Detector(ABC):
     pitch: int = 6  # the side of the lattice's tiles, in pixels
-    c: float = 10.0
+    c: float = 2.0
     rounds: int = 3  # of hard-negative mining
     negative_overlap: float = 0.4  # a window is a negative if it overlaps each object less
     detections: int = 10  # the most for one class in one image
     max_overlap: float = 0.3  # between two of those
+    size_weight: float = 0.1  # of the log-density of a box's size, in its score
     folds: int = 3
     memory: str = "2GB"  # for training examples
 
@@ -56,6 +57,7 @@ class Detector(ABC):
             1 <= self.detections <= MOST_WINDOWS, f"detections must be from 1 to {MOST_WINDOWS:,}"
         )
         require(0 <= self.max_overlap < 1, "max_overlap must be at least 0 and below 1")
+        require(0 <= self.size_weight < math.inf, "size_weight must not be negative")
         require(self.folds >= 2, "folds must be at least 2")
         setting_bytes("memory", self.memory)
 

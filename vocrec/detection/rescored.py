@@ -22,7 +22,6 @@ from vocrec.detection.regression import fit_moves, moved
 from vocrec.detection.scene import Scene
 from vocrec.detection.search import Search
 from vocrec.detection.selective import SelectiveSearch
-from vocrec.detection.sizes import Sizes
 from vocrec.detection.sliding import Shapes
 from vocrec.detection.training import Training
 from vocrec.detection.windows import Grid, Windows
@@ -34,8 +33,8 @@ MOST_CANDIDATES, MOST_CUTS = 100_000, 8
 MOVED_SHARE = 0.2
 #: A box votes on one that it overlaps by this much, with the weight exp(score / temperature).
 VOTING_OVERLAP, VOTING_TEMPERATURE = 0.4, 0.15
-#: In the final score: the share of EMAS's own, and the weight of the size's log-density.
-FIRST_SHARE, SIZE_WEIGHT = 0.2, 0.04
+#: The share of EMAS's own score in the final one.
+FIRST_SHARE = 0.2
 #: A class's finalists are so many of its best boxes, and any others that score above the floor.
 LEAST_FINALISTS, FLOOR = 30, -1.05
 #: The SVMs are trained again after so many images of a round, and then after twice as many.
@@ -46,13 +45,14 @@ FIRST_IMAGES = 128
 class Rescorer:
     search: Search
     shapes: Shapes
-    sizes: Sizes
     filters: Filters  # one for each class, and then the four of a move
 
 
 @dataclass(frozen=True)
 class RescoredEmas(Detector):
+    c: float = 10.0
     rounds: int = 2
+    size_weight: float = 0.04
     detections: int = 100
     candidates: int = 1500
     selective_search: bool = False  # adds as many again
@@ -84,6 +84,7 @@ class RescoredEmas(Detector):
     def fit(self, corpus: Corpus) -> CrossFitted[Rescorer]:
         first = Emas(
             self.pitch,
+            self.c,
             rounds=min(self.rounds, 1),
             negative_overlap=self.negative_overlap,
             memory=self.memory,
@@ -93,9 +94,8 @@ class RescoredEmas(Detector):
         training = Training(corpus, self._windows, self)
 
         def rescorer(filters: Filters, fold: int | None = None) -> Rescorer:
-            usual = corpus.usual(without=fold)
-            shapes = Shapes.of(usual.objects.boxes / self.pitch)
-            return Rescorer(searches[fold], shapes, Sizes.fit(usual), filters + moves[fold])
+            shapes = Shapes.of(corpus.usual(without=fold).objects.boxes / self.pitch)
+            return Rescorer(searches[fold], shapes, filters + moves[fold])
 
         def propose(latest: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
             return self._scored(latest, scene, self.maps(latest, scene))
@@ -112,7 +112,7 @@ class RescoredEmas(Detector):
 
     def find(self, fitted: Rescorer, scene: Scene, maps: FloatArray) -> Found:
         (boxes,), scores = self._scored(fitted, scene, maps)
-        scores = scores + SIZE_WEIGHT * fitted.sizes(boxes) / (1 - FIRST_SHARE)
+        scores = scores + self.size_weight * fitted.search.sizes(boxes) / (1 - FIRST_SHARE)
         finalists = np.clip((scores > FLOOR).sum(axis=1), LEAST_FINALISTS, 10 * self.detections)
         places = leaders(scores, finalists.max())
         boxes, second = boxes[places], np.take_along_axis(scores, places, axis=1)

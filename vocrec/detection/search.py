@@ -16,6 +16,7 @@ from vocrec.detection.filters import Filters
 from vocrec.detection.interface import CrossFitted
 from vocrec.detection.pointwise import score_maps
 from vocrec.detection.scene import Scene
+from vocrec.detection.sizes import Sizes
 from vocrec.detection.subarray import best_windows
 from vocrec.evaluation.boxes import overlap
 
@@ -34,6 +35,7 @@ class Search:
     filters: Filters
     offsets: FloatArray  # (classes,): taken from each point's score
     spreads: FloatArray  # (classes,): the deviation of a tile's mean score
+    sizes: Sizes
 
     def maps(self, scene: Scene) -> FloatArray:
         """(rows, columns, classes), in spreads."""
@@ -49,16 +51,17 @@ class Search:
 def calibrated(
     corpus: Corpus, whole: Filters, without: Mapping[int, Filters]
 ) -> CrossFitted[Search]:
-    search, *others = _centred(corpus, [whole, *without.values()])
+    search, *others = _centred(corpus, {None: whole, **without})
     held_out = dict(zip(without, others, strict=True))
     shifts = _best_shifts(corpus, held_out)
     return CrossFitted(search.shifted(shifts), {f: s.shifted(shifts) for f, s in held_out.items()})
 
 
-def _centred(corpus: Corpus, models: list[Filters]) -> list[Search]:
+def _centred(corpus: Corpus, models: Mapping[int | None, Filters]) -> list[Search]:
     def moments(image: int, scene: Scene) -> FloatArray:
         """Σn, Σn², Σs, Σns and Σs², over tiles of n points and the score s."""
-        s = np.concatenate([score_maps(scene, each) for each in models], axis=-1, dtype=np.float64)
+        maps = [score_maps(scene, each) for each in models.values()]
+        s = np.concatenate(maps, axis=-1, dtype=np.float64)
         n = scene.counts[..., None].astype(np.float64)
         return np.array(np.broadcast_arrays(*(x.sum((0, 1)) for x in (n, n * n, s, n * s, s * s))))
 
@@ -67,7 +70,8 @@ def _centred(corpus: Corpus, models: list[Filters]) -> list[Search]:
     means = s / np.maximum(n, 1)
     variances = (ss - 2 * means * ns + means**2 * nn) / np.maximum(nn, 1)
     spreads = np.sqrt(np.where(variances > 0, variances, 1))
-    return list(map(Search, models, means.astype(np.float32), spreads.astype(np.float32)))
+    sizes = (Sizes.fit(corpus.usual(without=fold)) for fold in models)
+    return list(map(Search, models.values(), *np.array([means, spreads], np.float32), sizes))
 
 
 def _best_shifts(corpus: Corpus, held_out: Mapping[int, Search]) -> FloatArray:

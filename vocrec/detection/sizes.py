@@ -32,6 +32,6 @@ class Sizes:
         return cls(means, np.linalg.cholesky(np.linalg.inv(covariances)))
 
     def __call__(self, boxes: FloatArray) -> FloatArray:
-        """(classes, boxes): the log-density, less its peak."""
+        """(classes, n): the log-density, less its peak, of boxes (n, 4) or (classes, n, 4)."""
         whitened = (np.log(sides(boxes)) - self.means[:, None]) @ self.whitening
         return -0.5 * (whitened[..., 0] ** 2 + whitened[..., 1] ** 2)

@@ -49,7 +49,7 @@ class Shapes:
         return inner[np.concatenate(chosen)]
 
 
-@lru_cache(maxsize=32)  # a data set's images come in few sizes
+@lru_cache(maxsize=16)  # a data set's images come in few sizes
 def _windows(shapes: Shapes, rows: int, columns: int) -> tuple[IntArray, IntArray, IntArray]:
     """All windows, the same with their surroundings, and where each shape's start."""
     found = []
