@@ -18,6 +18,7 @@ from vocrec.detection.confidence import Confidence
 from vocrec.detection.pointwise import score_maps
 from vocrec.detection.scene import Scene
 from vocrec.detection.search import Search
+from vocrec.detection.sizes import Sizes
 from vocrec.detection.subarray import best_windows
 from vocrec.learning.calibration import Calibration
 from vocrec.learning.linear import LinearModel
@@ -74,7 +75,7 @@ def _widened(model: Model, scene: Scene) -> Model:
     offsets = score_maps(scene, filters).sum(axis=(0, 1)) / scene.counts.sum()
     classifiers = LinearModel(random(filters.weights[0].size), ones)
     values = {
-        "detector": Search(filters, offsets, ones),
+        "detector": Search(filters, offsets, ones, Sizes(random(2), random(2, 2))),
         "classifier": replace(old["classifier"], model=classifiers),
         "calibration": Calibration(ones, ones, exclusive=True),
         "confidence": Confidence(random(3 + CLASSES)),

@@ -1,9 +1,9 @@
 """How sure a detection is, given what the whole image is likely to show (Chen 2013, Eq. 6.9).
 
 For each class, the log-odds that a box is right are a·score + b + w·context. The context is the
-classifiers' probabilities of all classes, and the logarithm of its own. It is the same for all boxes
-of an image. Both it and the scores must be out of fold: on their own training images each seems
-perfect, and the other needless.
+classifiers' probabilities of all classes, and the logarithm of its own. It is the same for all
+boxes of an image. Both it and the scores must be out of fold: on their own training images each
+seems perfect, and the other needless.
 """
 
 from dataclasses import dataclass, replace

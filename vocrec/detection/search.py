@@ -51,7 +51,7 @@ class Search:
 def calibrated(
     corpus: Corpus, whole: Filters, without: Mapping[int, Filters]
 ) -> CrossFitted[Search]:
-    search, *others = _centred(corpus, {None: whole, **without})
+    search, *others = _centred(corpus, dict([(None, whole), *without.items()]))
     held_out = dict(zip(without, others, strict=True))
     shifts = _best_shifts(corpus, held_out)
     return CrossFitted(search.shifted(shifts), {f: s.shifted(shifts) for f, s in held_out.items()})

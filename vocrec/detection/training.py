@@ -103,9 +103,8 @@ class Training:
         }
         keys = [key for key in keyed if key not in self._cache][:most]
         boxes = np.vstack([truth.objects.boxes[objects], *map(keyed.__getitem__, keys)])
-        labels = -truth.negatives(image, boxes[None], self._terms.negative_overlap).T.astype(
-            np.int8
-        )
+        is_negative = truth.negatives(image, boxes[None], self._terms.negative_overlap)
+        labels = -is_negative.T.astype(np.int8)
         labels[np.arange(len(objects)), truth.classes[objects]] = 1
         samples = self._describe(scene, boxes).samples()
         return Examples([*objects.tolist(), *keys], samples, labels, self._corpus.folds[image])
