@@ -18,7 +18,7 @@ def bullets(lines: Iterable[str]) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    plural = "es" if noun.endswith("s") else "s"
+    plural = "es" if noun.endswith(("s", "x")) else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
