@@ -134,8 +134,8 @@ def test_one_class_in_large_turned_photos_gets_boxes_in_their_own_pixels(succeed
     vocrec(*line, "output=boxes.csv")
     _, row, empty = csv.reader(Path("boxes.csv").read_text().splitlines())
     assert list(map(float, row[3:7])) == best["box"] and empty[:2] == ["new/b/1.jpg", ""]
-    beside = [*line, "draw=new"]  # the second time, the drawings are among the images
-    assert vocrec(*beside).code == 0 and "would overwrite" in vocrec(*beside).err
+    for _ in range(2):  # the second time, the drawings lie among the images
+        assert len(succeed(*line, "draw=new").json["predictions"]) == 2
 
 
 def test_photos_resized_since_annotation_keep_their_boxes(succeed, attempt):
@@ -156,6 +156,16 @@ def test_photos_resized_since_annotation_keep_their_boxes(succeed, attempt):
         assert "m.h5 decides" in attempt("detect", *OWN[:2], "model=m.h5", other).err
     write("own/3.jpg", scene(3)[0].resize((96, 96)))
     assert "1 image of another shape" in attempt("evaluate", *line).err
+
+
+def test_classes_of_like_names_get_a_file_each(succeed, attempt):
+    annotate(12, lambda number: ["cat", "owl"])
+    for file in Path("own").glob("*.xml"):
+        write(file, file.read_text().replace("cat", "a/b").replace("owl", "a_b"))
+    ours = succeed("evaluate", *OWN, *EMAS).json
+    again = succeed("evaluate", *OWN[:2], "task=detection", f"results={ours['results']}").json
+    assert again["per_class"] == ours["per_class"] and ours["value"] > 0.5
+    assert "narrower than" in attempt("evaluate", *OWN, *EMAS, "detector.pitch=50").err
 
 
 def test_a_small_memory_serves_or_is_refused(stage, attempt):

@@ -95,11 +95,12 @@ def _settings(artifact: Artifact) -> str:
     """Each method's class and first setting, which tell most artifacts apart."""
     config = artifact.description["config"]
     methods = {key: each for key, each in config.items() if isinstance(each, dict)}
-    methods.pop("vectors", None)  # a view of other artifacts, which have their own lines
+    for key in ("vectors", "scenes", "truth"):  # other artifacts and labels, and no settings
+        methods.pop(key, None)
     words = []
     for key, section in methods.items():
         kind = section.get("method", "").rpartition(".")[2]
-        words += [kind] * (key in ("feature", "encoder", "coding"))
+        words += [kind] * (key in ("feature", "encoder", "coding", "detector"))
         first = [item for item in section.items() if item[0] != "method"][:1]
         words += [f"{key}.{name}={value}".replace(" ", "") for name, value in first]
     return " ".join(words)

@@ -10,7 +10,7 @@ from vocrec.files import to_json
 from vocrec.model.file import load
 from vocrec.model.inputs import listed
 from vocrec.parallel import Workers, usable_cores
-from vocrec.report.drawing import draw_all, drawing_paths
+from vocrec.report.drawing import SUFFIX, draw_all, drawing_paths
 from vocrec.report.output import check_output, write_output
 from vocrec.report.predictions import boxes_csv, predictions_csv, predictions_json, predictions_text
 
@@ -23,6 +23,8 @@ def predict(request: Request, paths: Sequence[str]) -> None:
         "name a model and some images: vocrec predict model=FILE images=PATH",
     )
     images = [os.fspath(image) for image in listed(paths)]  # type: ignore[arg-type]
+    if request.draw:  # earlier drawings may lie among the photos
+        images = [image for image in images if not image.endswith(SUFFIX)]
     require(images, f"there is no image in {', '.join(paths)}.")
     check_output(request.output, [request.model, *images])
 

@@ -23,8 +23,9 @@ _COMPETITIONS = {"cls": 1, "det": 3}
 
 
 def result_name(kind: str, split: str, name: str) -> str:
-    """`kind` is cls or det."""
-    return re.sub(r"[/\\]", "_", f"comp{_COMPETITIONS[kind]}_{kind}_{split}_{name}.txt")
+    """`kind` is cls or det. Slashes are escaped, so that a/b and a_b get a file each."""
+    file = f"comp{_COMPETITIONS[kind]}_{kind}_{split}_{name}.txt"
+    return file.replace("/", "%2F").replace("\\", "%5C")
 
 
 def find_results(folder: Path, kind: str, split: str, classes: Sequence[str]) -> dict[str, Path]:

@@ -27,12 +27,7 @@ def drawing_paths(folder: str, images: Sequence[str]) -> list[Path]:
         f"draw={folder} is not a folder that can be written to. Choose another.",
     )
     top = os.path.commonpath([source.parent for source in sources])
-    paths = [place / f"{source.relative_to(top)}{SUFFIX}" for source in sources]
-    require(
-        {path.resolve() for path in paths}.isdisjoint(source.resolve() for source in sources),
-        f"draw={folder} would overwrite some of the images. Choose a folder outside theirs.",
-    )
-    return paths
+    return [place / f"{source.relative_to(top)}{SUFFIX}" for source in sources]
 
 
 def draw_all(

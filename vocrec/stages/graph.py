@@ -101,13 +101,15 @@ class Graph:
     def outcome(self) -> SetNode[Any]:
         """What is said of the test images."""
         test, model = self.test, self.config.model
+        if model:
+            outcome = self._of_model(applied(model.output, test.images))
+        else:
+            outcome = self._outcome_for(test.images)  # it names the training split's faults
         require(
             not test.is_labelled or set(self.classes) & set(test.shown),
             f"split '{test.name}' has no example of any trained class: {some(self.classes)}.",
         )
-        if model:
-            return self._of_model(applied(model.output, test.images))
-        return self._outcome_for(test.images)
+        return outcome
 
     @property
     def exported(self) -> SetNode[Any]:
