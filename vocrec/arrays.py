@@ -1,6 +1,7 @@
 """Array types, and the checks that stand between callers and kernels."""
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,17 @@ BoolArray: TypeAlias = NDArray[np.bool_]
 ByteArray: TypeAlias = NDArray[np.uint8]
 FloatArray: TypeAlias = NDArray[np.floating[Any]]
 IntArray: TypeAlias = NDArray[np.integer[Any]]
+
+
+class Records:
+    """A dataclass whose fields are arrays, each with a row for every record."""
+
+    def __getitem__(self, chosen: Array | slice) -> Self:
+        return type(self)(*(array[chosen] for array in vars(self).values()))
+
+    @classmethod
+    def concatenated(cls, parts: Iterable[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
 
 
 def as_matrix(values: ArrayLike, columns: int | None = None, dtype: type = np.float32) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.detection.found import leaders
 from vocrec.detection.scene import Scene
+from vocrec.detection.search import shifted_windows
 from vocrec.detection.sliding import Shapes
-from vocrec.detection.subarray import best_windows
 from vocrec.evaluation.boxes import sides
 
 #: Offsets, in spreads from the calibrated one, and the windows that are searched for at each.
@@ -35,8 +35,6 @@ def distinct(scene: Scene, lines: IntArray) -> FloatArray:
 
 
 def _searched(scene: Scene, maps: FloatArray, most: int) -> IntArray:
-    shifts = np.array(SHIFTS, np.float32)[:, None]
-    shifted = maps[:, :, None] - scene.counts[..., None, None] * shifts
-    lines, sums = best_windows(shifted.reshape(*scene.shape, -1), SEARCHES)
+    lines, sums = shifted_windows(scene, maps, np.array(SHIFTS, np.float32), SEARCHES)
     lines, sums = lines.reshape(-1, 4), sums.ravel()
     return lines[leaders(sums / np.sqrt(sides(lines).prod(axis=1)), most)]

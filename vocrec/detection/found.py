@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vocrec.arrays import Array, FloatArray, IntArray
+from vocrec.arrays import FloatArray, IntArray, Records
 from vocrec.evaluation.boxes import clipped, overlap
 from vocrec.evaluation.detection import Detections
+from vocrec.evaluation.precision import ranking
 
 #: Final coordinates are rounded to this share of a pixel, which text holds exactly.
 GRAIN = 0.25
 
 
 @dataclass(frozen=True)
-class Found:
+class Found(Records):
     """Boxes in one image, or in several."""
 
     images: IntArray  # (boxes,): the position of each one's image
@@ -34,14 +35,10 @@ class Found:
     @classmethod
     def joined(cls, parts: Iterable["Found"]) -> "Found":
         """Each part is one image's."""
-        numbered = (replace(part, images=part.images + i) for i, part in enumerate(parts))
-        return cls(*map(np.concatenate, zip(*(vars(p).values() for p in numbered), strict=True)))
+        return cls.concatenated(replace(p, images=p.images + i) for i, p in enumerate(parts))
 
     def __len__(self) -> int:
         return len(self.classes)
-
-    def __getitem__(self, chosen: Array | slice) -> "Found":
-        return Found(*(array[chosen] for array in vars(self).values()))
 
     def suppressed(self, max_overlap: float) -> "Found":
         """Of one image's boxes, in the order of their classes."""
@@ -57,8 +54,8 @@ class Found:
         boxes = clipped(np.rint(boxes / GRAIN) * GRAIN, np.asarray(new)[self.images])
         return replace(self, boxes=boxes.astype(np.float32))
 
-    def ranked_by(self, ranking: int) -> Detections:
-        return Detections(self.images, self.scores[:, ranking], self.boxes)
+    def ranked_by(self, column: int) -> Detections:
+        return Detections(self.images, self.scores[:, column], self.boxes)
 
 
 def survivors(
@@ -84,4 +81,4 @@ def survivors(
 
 def leaders(scores: FloatArray, most: int) -> IntArray:
     """The places of the `most` highest scores in each row, the highest first."""
-    return np.argsort(-scores, axis=-1, kind="stable")[..., :most]
+    return ranking(scores)[..., :most]

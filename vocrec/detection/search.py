@@ -48,6 +48,14 @@ class Search:
         return replace(self, offsets=(self.offsets + shifts * self.spreads).astype(np.float32))
 
 
+def shifted_windows(
+    scene: Scene, maps: FloatArray, shifts: FloatArray, count: int = 1
+) -> tuple[IntArray, FloatArray]:
+    """`best_windows` with each of `shifts` taken from every point: all maps for each in turn."""
+    shifted = maps[:, :, None] - scene.counts[..., None, None] * shifts[:, None]
+    return best_windows(shifted.reshape(*scene.shape, -1), count)
+
+
 def calibrated(
     corpus: Corpus, whole: Filters, without: Mapping[int, Filters]
 ) -> CrossFitted[Search]:
@@ -80,9 +88,8 @@ def _best_shifts(corpus: Corpus, held_out: Mapping[int, Search]) -> FloatArray:
     def overlaps(image: int, scene: Scene) -> tuple[IntArray, FloatArray]:
         objects, maps = truth.of(image), held_out[corpus.folds[image]].maps(scene)
         classes = np.unique(truth.classes[objects[chosen[objects]]])
-        tried = maps[..., classes, None] - scene.counts[..., None, None] * SHIFTS
-        windows, _ = best_windows(tried.reshape(*scene.shape, -1))
-        boxes = scene.boxes(windows).reshape(len(classes), len(SHIFTS), 1, 4)
+        windows, _ = shifted_windows(scene, maps[..., classes], SHIFTS)
+        boxes = scene.boxes(windows).reshape(len(SHIFTS), len(classes), 1, 4).swapaxes(0, 1)
         is_own = truth.classes[objects] == classes[:, None, None]
         return classes, (overlap(boxes, truth.objects.boxes[objects]) * is_own).max(axis=-1)
 

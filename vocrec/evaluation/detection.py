@@ -1,11 +1,10 @@
 """Matches the detections of one class to its objects, as the PASCAL VOC devkit does."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray, Records
 from vocrec.evaluation.boxes import overlap, share_inside
 from vocrec.evaluation.precision import AveragePrecision, average_precision, ranking
 
@@ -13,22 +12,15 @@ MIN_OVERLAP = 0.5
 
 
 @dataclass(frozen=True)
-class Objects:
+class Objects(Records):
     images: IntArray  # (objects,): indices into the split
     boxes: FloatArray  # (objects, 4)
     difficult: BoolArray  # (objects,)
     crowd: BoolArray  # (objects,): regions of many objects, which are also difficult
 
-    def __getitem__(self, chosen: BoolArray) -> "Objects":
-        return Objects(*(array[chosen] for array in vars(self).values()))
-
-    @classmethod
-    def joined(cls, parts: Iterable["Objects"]) -> "Objects":
-        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
-
 
 @dataclass(frozen=True)
-class Detections:
+class Detections(Records):
     images: IntArray  # (detections,): indices into the split
     scores: FloatArray  # (detections,)
     boxes: FloatArray  # (detections, 4)

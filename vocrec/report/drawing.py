@@ -4,8 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image, ImageColor, ImageDraw, ImageFont
-
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
 from vocrec.files import is_writable, replacing
@@ -40,6 +38,8 @@ def draw_all(
 
 
 def _draw(prediction: Prediction, classes: Sequence[str], path: Path) -> None:
+    from PIL import Image, ImageColor, ImageDraw, ImageFont  # most predictions draw nothing
+
     if not prediction.size:
         return
     image = Image.fromarray(LOADER(Path(prediction.image), "RGB"))

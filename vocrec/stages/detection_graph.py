@@ -43,7 +43,7 @@ class DetectionGraph(Graph):
             notes.append(f"scaled the boxes of {count(resized, 'image')} resized since annotation")
         if not self.config.model:
             ours, given = (
-                Objects.joined(o.values()) for o in (self._objects, self.train.objects())
+                Objects.concatenated(o.values()) for o in (self._objects, self.train.objects())
             )
             if tiny := (ours.difficult & ~given.difficult).sum():
                 notes.append(f"left out {count(tiny, 'training box')}: {TINY}")
@@ -127,11 +127,11 @@ class DetectionGraph(Graph):
     def _truth(self) -> Truth:
         train, by_class = self.train, [self._objects[name] for name in self.classes]
         classes = np.repeat(np.arange(len(by_class)), [len(each.images) for each in by_class])
-        objects, unboxed = Objects.joined(by_class), train.unboxed(self.classes)
+        objects, unboxed = Objects.concatenated(by_class), train.unboxed(self.classes)
         if not self.config.options.flip:
             return Truth(objects, classes, unboxed)
         boxes = mirrored(objects.boxes, self._scenes.sizes(train.images)[objects.images, 0])
         twins = replace(objects, images=objects.images + len(train), boxes=boxes)
         return Truth(
-            Objects.joined([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
+            Objects.concatenated([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
         )

@@ -66,8 +66,7 @@ def _precisions(
     precision = dict.fromkeys([*truth, *found])
     for name in truth.keys() & found.keys():
         counted = ~unboxed[name][found[name].images]
-        detections = Detections(*(array[counted] for array in vars(found[name]).values()))
-        precision[name] = detection_ap(detections, truth[name])
+        precision[name] = detection_ap(found[name][counted], truth[name])
     return ap_metrics(precision, rule)
 
 

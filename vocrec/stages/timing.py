@@ -30,10 +30,8 @@ class _Timed(ImageValues):
 
 def costs_per_image(graph: Graph, run: Run) -> dict[str, Any]:
     options = graph.config.options
-    images, nodes = (
-        draw_images(graph.test.images, options.timed, options.seed),
-        per_image_inputs(graph.outcome),
-    )
+    images = draw_images(graph.test.images, options.timed, options.seed)
+    nodes = per_image_inputs(graph.outcome)
     seconds: dict[str, float] = defaultdict(float)
 
     def size(image: Picture) -> int:
