@@ -12,13 +12,16 @@ cython = find_program('cython')
 kernels = {
   'coding': ['_gmm', '_llc', '_search', '_sparse', '_statistics'],
   'detection': ['_pointwise', '_sliding', '_subarray', '_windows'],
-  'features': ['_color', '_hog', '_lbp', '_pca', '_sift'],
-  'learning': ['_descent', '_kernels', '_svm'],
+  'detection/dpm': ['_deformation', '_fourier', '_peaks', '_placement'],
+  'features': ['_color', '_hog', '_lbp', '_pca', '_pyramid', '_sift'],
+  'learning': ['_constraints', '_descent', '_kernels', '_svm'],
 }
 included = files(
   'vocrec/detection/pairs.pxi',
   'vocrec/features/cells.pxi',
   'vocrec/features/gradients.pxd',
+  'vocrec/features/hog_cell.pxd',
+  'vocrec/features/patterns.pxd',
   'vocrec/simd/affine.pxd',
   'vocrec/simd/rows.pxd',
   'vocrec/simd/vector.pxd',
@@ -46,6 +49,7 @@ py.extension_module(
 )
 
 foreach package, names : kernels
+  dotted = package.replace('/', '.')
   foreach name : names
     foreach instruction_set, flags : instruction_sets
       module = f'@name@_@instruction_set@'
@@ -55,7 +59,7 @@ foreach package, names : kernels
         depend_files: included,
         command: [
           cython, '@INPUT@', '-o', '@OUTPUT@', '-X', directives, '--shared=vocrec.simd._cython',
-          '-I', meson.project_source_root(), '--module-name', f'vocrec.@package@.@module@',
+          '-I', meson.project_source_root(), '--module-name', f'vocrec.@dotted@.@module@',
         ],
       )
       py.extension_module(

@@ -19,6 +19,7 @@ model: null  # the file that export writes, or that evaluate scores
 refit: train  # what export trains on: train, or all labelled images
 vocabulary: null  # a model whose vocabulary is reused
 flip: false  # true also trains on the mirror images
+maps: null  # a folder for a detector's confidence maps
 timed: 0  # how many test images evaluate times the pipeline on
 
 image:

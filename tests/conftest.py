@@ -28,7 +28,9 @@ hypothesis.settings.load_profile("seeded")
 
 PACKAGE = Path(__file__).parents[1] / "vocrec"
 sys.path.append(str(PACKAGE.parent))  # for `scripts`; last, so that an installed vocrec comes first
-KERNELS = [f"{path.parent.name}.{path.stem}" for path in PACKAGE.glob("*/_*.pyx")]
+KERNELS = [
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts) for path in PACKAGE.rglob("_*.pyx")
+]
 KERNELS.remove("simd._cpu")
 
 
@@ -42,7 +44,7 @@ def skip_outside_ci(reason):
 def instruction_set(request, monkeypatch):
     """Repeats a test with the kernels of each instruction set that this machine has."""
     for name in KERNELS:
-        package, kernel = name.split(".")
+        package, kernel = name.rsplit(".", 1)
         front = importlib.import_module(f"vocrec.{package}.{kernel[1:]}")
         monkeypatch.setattr(front, kernel, simd.load_kernel(f"vocrec.{name}", request.param))
     return request.param

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import SMALL
+from support import SMALL, TINY
 
 from scripts.tables.__main__ import main
 from scripts.tables.layout import HERE, Layout
@@ -64,14 +64,31 @@ def test_table_6_1_splits_the_time_into_steps(table):
 
 
 def test_tables_6_3_and_6_4_quote_other_detectors_and_add_our_other_rankings(table):
-    figures = table("table-6.3", "detector.rounds=0", "dataset.test=val", "dataset.train=train")
+    line = ["detector.rounds=1", "dataset.test=val", "dataset.train=train"]
+    figures = table("table-6.3", *line)
     assert figures["score", "", "mean without context", "EMAS"]["published"] == "16.3"
-    quoted, ours = (figures["score", "", "mean", each] for each in ("Part model", "EMAS rescored"))
-    assert (quoted["ours"], quoted["published"], ours["published"]) == ("", "26.6", "")
+    columns = "UOCTTI 2007", "EMAS rescored", "Part model"
+    quoted, ours, both = (figures["score", "", "mean", each] for each in columns)
+    assert (quoted["ours"], quoted["published"], ours["published"]) == ("", "17.1", "")
+    assert both["published"] == "26.6" and float(both["ours"]) > 10
     assert figures["score", "", "mean by the raw sum", "ESS"]["ours"] and float(ours["ours"]) > 0
     assert not any(row == "aeroplane" for _, _, row, _ in figures)
-    figures = table("table-6.4", "detector.rounds=0", "dataset.test=val", "dataset.train=train")
+    figures = table("table-6.4", *line)
     assert figures["score", "", "mean", "EMAS"]["published"] == "8.44"
+    assert figures["score", "", "mean", "Part model"]["ours"] == both["ours"]
+
+
+def test_figure_6_3_measures_both_detectors_beside_the_published_estimates(demo):
+    own = [f"emas:{each}" for each in TINY]
+    main("figure-6.3", *DEMO[:3], *own, "dataset.train_per_class=2", "classes=40,1")
+    with Path("runs/tables/figure-6.3.csv").open() as file:
+        one, many = ({k: float(v) for k, v in line.items()} for line in csv.DictReader(file))
+    assert (one["classes"], many["Part model published"]) == (1, 200.375)
+    assert min(many["EMAS ours"], many["Part model ours"]) > 0
+    assert Image.open("runs/tables/figure-6.3.png").size == (1500, 600)
+    for bad in ("classes=0", "dpm:detector=emas"):
+        with pytest.raises(InputError, match=bad.partition("=")[0]):
+            main("figure-6.3", bad)
 
 
 def test_table_3_3_keeps_others_results_out_of_our_columns(table):

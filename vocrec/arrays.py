@@ -56,3 +56,8 @@ def inverse_root(squares: FloatArray) -> FloatArray:
 def spans(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` items that cover `length`."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def turns(groups: IntArray) -> IntArray:
+    """How many of its own group come before each. They must be sorted."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)

@@ -49,8 +49,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="surrogateescape"))  # it may quote any file name
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """Leaves a file that is already right alone, so that a read-only cache can serve."""
-    content = text.encode(errors="surrogateescape")  # it may quote any file name
     if not (path.is_file() and path.read_bytes() == content):
         with replacing(path) as temporary:
             temporary.write_bytes(content)

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from scripts.bench import detection, features, kernels, pipeline, predict, words
+from scripts.bench import detection, features, kernels, part_model, pipeline, predict, words
 from vocrec.cli.failures import reporting_failures
 from vocrec.coding.em import Em
 from vocrec.datasets.listing import Listing
@@ -25,7 +25,7 @@ from vocrec.simd import INSTRUCTION_SET
 
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
-    *("pipeline", "job", "predict", "detect", "train-detector"),
+    *("pipeline", "job", "predict", "detect", "train-detector", "dpm", "train-dpm"),
 )
 SAMPLE = 256_000
 
@@ -98,6 +98,12 @@ def main() -> None:
     if "train-detector" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             detection.training(voc, Path(scratch))
+    if "dpm" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            part_model.twenty_classes(voc, shuffled[-8:], Path(scratch))
+    if "train-dpm" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            part_model.training(voc, Path(scratch))
 
 
 if __name__ == "__main__":

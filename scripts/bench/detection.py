@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from scripts.bench.timing import command, compare, each, heading, note
+from scripts.widening import with_values
 from vocrec.arrays import FloatArray
 from vocrec.datasets.pictures import ImageFile
 from vocrec.detection.confidence import Confidence
@@ -80,14 +81,7 @@ def _widened(model: Model, scene: Scene) -> Model:
         "calibration": Calibration(ones, ones, exclusive=True),
         "confidence": Confidence(random(3 + CLASSES)),
     }
-
-    def swap(node: Node[Any]) -> Node[Any] | None:
-        if not isinstance(node, Given):
-            return None
-        return replace(node, value=values.get(node.role, node.value))
-
-    output = rewritten(model.output, (), swap)
-    return replace(model, classes=tuple(map(str, range(CLASSES))), output=output)
+    return with_values(model, CLASSES, values)
 
 
 def _class_by_class(scene: Scene, weights: FloatArray) -> float:

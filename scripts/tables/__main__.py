@@ -1,10 +1,10 @@
 """python -m scripts.tables NAME [KEY=VALUE ...]"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from scripts.tables import pages
+from scripts.tables import costs, pages
 from scripts.tables.figures import Figure, figures, protocol
 from scripts.tables.layout import Layout
 from scripts.tables.running import Job, run_all
@@ -15,28 +15,35 @@ from vocrec.report.plots import Panel, draw_panels
 
 
 def main(name: str = "", *given: str) -> None:
-    layout = Layout.named(name)
+    if name == costs.NAME:
+        _publish(name, *costs.cost_figure(given))
+        return
+    layout = Layout.named(name, others=[costs.NAME])
     jobs = {cell: Job.of(overrides) for cell, overrides in layout.cells(list(given)).items()}
     workdir = next(iter(jobs.values())).config.workdir
     run_all(jobs, workdir, large=layout.large)
     errors = "\n".join(dict.fromkeys(job.error for job in jobs.values() if job.error))
     require(any(job.summary for job in jobs.values()), errors)
 
-    found, stem = figures(layout, jobs), workdir / "tables" / name
+    found = figures(layout, jobs)
     texts = {
         "md": pages.markdown(layout, found, given),
         "csv": pages.csv(layout, found),
         "tex": pages.latex(layout, found, given),
     }
+    _publish(name, workdir, texts, _panels(layout, found) if layout.plot else [])
+    require(not errors, f"some figures are missing:\n{errors}")
+
+
+def _publish(name: str, workdir: Path, texts: Mapping[str, str], panels: Sequence[Panel]) -> None:
+    stem, pictures = workdir / "tables" / name, ["png", "pdf"] if panels else []
     for suffix, text in texts.items():
         write_text(Path(f"{stem}.{suffix}"), text)
-    pictures = ["png", "pdf"] if layout.plot else []
     for suffix in pictures:
-        draw_panels(_panels(layout, found), Path(f"{stem}.{suffix}"))
+        draw_panels(panels, Path(f"{stem}.{suffix}"))
     print(file=sys.stderr)
     print(texts["md"])
     print("\n".join(f"written: {stem}.{suffix}" for suffix in [*texts, *pictures]))
-    require(not errors, f"some figures are missing:\n{errors}")
 
 
 def _panels(layout: Layout, found: Sequence[Figure]) -> list[Panel]:

@@ -1,6 +1,7 @@
 """A table's layout: its cells, and the overrides that make each."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -50,9 +51,11 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def named(cls, name: str) -> "Layout":
+    def named(cls, name: str, others: Sequence[str] = ()) -> "Layout":
+        """`others` are targets that have no layout."""
         known = {path.stem: path for path in sorted(HERE.glob("layouts/*.yaml"))}
-        require(name in known, f"there is no {name}. Choose from: {', '.join(known)}")
+        choices = ", ".join(sorted([*known, *others]))
+        require(name in known, f"there is no {name}. Choose from: {choices}")
         return cls(name, **yaml.safe_load(known[name].read_bytes()))
 
     @property

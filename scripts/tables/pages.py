@@ -5,7 +5,7 @@ from itertools import combinations
 
 from scripts.tables.figures import MEASURES, Figure, protocol
 from scripts.tables.layout import Cell, Layout
-from vocrec.report.markup import latex_table, latex_text, markdown_table, markdown_text
+from vocrec.report.markup import latex_float, markdown_table, markdown_text
 from vocrec.report.tables import csv_table
 
 
@@ -21,10 +21,7 @@ def latex(layout: Layout, figures: Sequence[Figure], given: Sequence[str]) -> st
     """One float for each measure. It needs no package."""
     remarks = " ".join(_remarks(layout, figures, given))
     floats = (
-        "\\begin{table}\n\\centering\\scriptsize\n"
-        f"{latex_table(rows, labels)}\n"
-        f"\\caption{{{latex_text(f'{layout.title}. {heading}. {remarks}')}}}\n"
-        "\\end{table}\n"
+        latex_float(rows, labels, f"{layout.title}. {heading}. {remarks}")
         for heading, rows, labels in _sections(layout, figures)
     )
     return "\n".join(floats)

@@ -83,7 +83,8 @@ def test_which_windows_are_negatives():
     truth = truth_of([0, 0, 0], [0, 1, 2], boxes, (2, 4), difficult=[1, 2], crowd=[2])
     truth.unboxed[0, 3] = True
     windows = np.array([[[0, 0, 10, 4.1], [0, 0, 10, 3.9], [200, 0, 210, 10]]])
-    assert truth.negatives(0, windows, 0.4).tolist() == [[0, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
+    negatives = truth.negatives(0, np.arange(4)[:, None], windows, 0.4)
+    assert negatives.tolist() == [[0, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
     assert truth.negatives(1, windows, 0.4).all()
 
 

@@ -70,8 +70,9 @@ def _output(config: DictConfig) -> str | None:
 
 def _run(command: str, composed: DictConfig, overrides: dict[str, str]) -> Summary:
     config = load_config(resolved(composed), command, overrides)
-    if command == "export" and HydraConfig.get().mode == RunMode.MULTIRUN:
-        claim(str(config.options.model))
+    written = config.options.model if command == "export" else config.options.maps
+    if written and HydraConfig.get().mode == RunMode.MULTIRUN:
+        claim("model" if command == "export" else "maps", written)
     file = sys.stdout if config.options.dry_run else sys.stderr  # a dry run's result is its plan
     show_plan = partial(plans.show_plan, threads=config.workers.threads, file=file)
     return run(command, config, show_plan, progress)

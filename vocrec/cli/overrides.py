@@ -13,7 +13,7 @@ from vocrec.errors import require
 
 #: Their values are taken as typed.
 PATH_KEYS = (
-    *("dataset.root", "dataset.image_root", "model", "vocabulary"),
+    *("dataset.root", "dataset.image_root", "model", "vocabulary", "maps"),
     *("output", "draw", "results", "workdir"),
 )
 TEXT_KEYS = (

@@ -28,15 +28,15 @@ def save_job(number: int, job: Job) -> None:
     write_text(path, to_json({"format": FORMAT, "job": asdict(job)}))
 
 
-def claim(model: str) -> None:
-    """Keeps a job from overwriting the model that another job of this sweep exports."""
-    name = hashlib.sha256(os.fsencode(Path(model).expanduser().resolve())).hexdigest()[:24]
+def claim(key: str, path: str) -> None:
+    """Keeps a job from overwriting what another job of this sweep writes."""
+    name = hashlib.sha256(os.fsencode(Path(path).expanduser().resolve())).hexdigest()[:24]
     try:
-        Path(os.environ[FOLDER_VARIABLE], f".model-{name}").touch(exist_ok=False)
+        Path(os.environ[FOLDER_VARIABLE], f".claimed-{name}").touch(exist_ok=False)
     except FileExistsError as error:
         raise InputError(
-            f"another job of this sweep writes {model}. Name each model by what is swept, as in: "
-            "model='size${gmm.size}.h5'"
+            f"another job of this sweep writes {path}. Name each by what is swept, as in: "
+            f"{key}='size${{gmm.size}}{Path(path).suffix}'"
         ) from error
 
 

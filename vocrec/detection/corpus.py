@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray
-from vocrec.detection.filters import Form
-from vocrec.detection.scene import Scene
-from vocrec.detection.windows import Describe
 from vocrec.evaluation.boxes import overlap, share_inside
 from vocrec.evaluation.detection import MIN_OVERLAP, Objects, by_value
+from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
 
 Result = TypeVar("Result")
+Scene_co = TypeVar("Scene_co", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -37,16 +36,18 @@ class Truth:
     def among(self, chosen: BoolArray) -> "Truth":
         return replace(self, objects=self.objects[chosen], classes=self.classes[chosen])
 
-    def negatives(self, image: int, boxes: FloatArray, max_overlap: float) -> BoolArray:
-        """(classes, n): which of `boxes` (classes or 1, n, 4) are surely not of each class."""
-        negative = np.repeat(~self.unboxed[image, :, None], boxes.shape[1], axis=1)
+    def negatives(
+        self, image: int, classes: IntArray, boxes: FloatArray, max_overlap: float
+    ) -> BoolArray:
+        """Which of `boxes` (..., 4) are surely not of their `classes` (...). The two broadcast."""
+        classes = np.broadcast_to(classes, np.broadcast_shapes(classes.shape, boxes.shape[:-1]))
+        boxes, negative = np.broadcast_to(boxes, (*classes.shape, 4)), ~self.unboxed[image, classes]
         for each in self.of(image):
-            column, box = self.classes[each], self.objects.boxes[each]
-            own = boxes[column % len(boxes)]
+            own, box = classes == self.classes[each], self.objects.boxes[each]
             if self.objects.crowd[each]:
-                negative[column] &= share_inside(own, box) < MIN_OVERLAP
+                negative[own] &= share_inside(boxes[own], box) < MIN_OVERLAP
             else:
-                negative[column] &= overlap(own, box) < max_overlap
+                negative[own] &= overlap(boxes[own], box) < max_overlap
         return negative
 
     @cached_property
@@ -54,24 +55,25 @@ class Truth:
         return by_value(self.objects.images)
 
 
-class Visit(Protocol):
+class Visit(Protocol[Scene_co]):
     def __call__(
-        self, task: Callable[[int, Scene], Result], images: Sequence[int]
+        self, task: Callable[[int, Scene_co], Result], images: Sequence[int]
     ) -> Iterator[Result]:
         """The results for these images, in order. Tasks may run at the same time."""
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Corpus(Generic[Scene_co]):
     """Images go by their positions. Those from `originals` on are mirror images of the others."""
 
-    visit: Visit
+    visit: Visit[Scene_co]
     truth: Truth  # in the pixels of the scenes
     folds: IntArray  # (images,)
     originals: int
     seed: int = 0
     workers: Workers = SERIAL
     progress: Progress = no_progress
+    checkpoints: Checkpoints = NO_CHECKPOINTS
 
     @property
     def classes(self) -> int:
@@ -105,16 +107,12 @@ class Corpus:
         chosen = ~objects.difficult & (self.folds[objects.images] != without)
         return self.truth.among(chosen if chosen.any() else ~objects.difficult)
 
-    def form(self, describe: Describe) -> Form:
-        (form,) = self.visit(lambda _, scene: describe(scene, np.zeros((0, 4))).form, [0])
-        return form
-
     def showing(self, objects: BoolArray) -> list[int]:
         """The images that these objects are in."""
         return np.unique(self.truth.objects.images[objects]).tolist()
 
     def each(
-        self, title: str, task: Callable[[int, Scene], Result], images: Sequence[int]
+        self, title: str, task: Callable[[int, Scene_co], Result], images: Sequence[int]
     ) -> Iterator[Result]:
         with self.progress(f"train: {title}", len(images), "image") as tick:
             for result in self.visit(task, images):

@@ -13,7 +13,8 @@ import numpy as np
 from vocrec.arrays import FloatArray
 from vocrec.detection.corpus import Corpus
 from vocrec.detection.found import Found
-from vocrec.detection.interface import MOST_WINDOWS, CrossFitted, Detector
+from vocrec.detection.interface import MOST_WINDOWS, CrossFitted
+from vocrec.detection.point_detector import PointDetector
 from vocrec.detection.scene import Scene
 from vocrec.detection.search import Search, calibrated
 from vocrec.detection.subarray import best_windows
@@ -23,7 +24,7 @@ from vocrec.errors import require
 
 
 @dataclass(frozen=True)
-class Emas(Detector):
+class Emas(PointDetector):
     windows: int = 30  # that mining searches for, for each class in each image
 
     fitted_type = Search
@@ -33,7 +34,7 @@ class Emas(Detector):
         super().__post_init__()
         require(1 <= self.windows <= MOST_WINDOWS, f"windows must be from 1 to {MOST_WINDOWS:,}")
 
-    def fit(self, corpus: Corpus) -> CrossFitted[Search]:
+    def fit(self, corpus: Corpus[Scene]) -> CrossFitted[Search]:
         training = Training(corpus, Windows, self)
 
         def propose(search: Search, scene: Scene) -> tuple[FloatArray, FloatArray]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vocrec.arrays import FloatArray, IntArray, Records
+from vocrec.arrays import FloatArray, IntArray, Records, turns
 from vocrec.evaluation.boxes import clipped, overlap
 from vocrec.evaluation.detection import Detections
 from vocrec.evaluation.precision import ranking
 
 #: Final coordinates are rounded to this share of a pixel, which text holds exactly.
 GRAIN = 0.25
+#: A box votes on one that it overlaps by this much, with the weight exp(score / temperature).
+VOTING_OVERLAP, VOTING_TEMPERATURE = 0.4, 0.15
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,17 @@ class Found(Records):
         return cls(images, classes, boxes, scores[classes, places].astype(np.float32))
 
     @classmethod
+    def voted(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> "Found":
+        """As `best`, but each survivor becomes the mean of the good boxes that agree with it."""
+        found = cls.best(boxes, scores, most, max_overlap)
+        boxes, leads = boxes[found.classes], scores[found.classes, :, 0] - found.scores[:, :1]
+        agrees = (overlap(found.boxes[:, None], boxes) >= VOTING_OVERLAP) & (leads <= 0)
+        weights = np.exp(np.minimum(leads, 0) / VOTING_TEMPERATURE) * agrees
+        means = np.einsum("dn,dnk->dk", weights / weights.sum(axis=1, keepdims=True), boxes)
+        # Voting can bring two together again.
+        return cls.best(*replace(found, boxes=means).by_class(), most, max_overlap)
+
+    @classmethod
     def joined(cls, parts: Iterable["Found"]) -> "Found":
         """Each part is one image's."""
         return cls.concatenated(replace(p, images=p.images + i) for i, p in enumerate(parts))
@@ -40,13 +53,14 @@ class Found(Records):
     def __len__(self) -> int:
         return len(self.classes)
 
-    def suppressed(self, max_overlap: float) -> "Found":
-        """Of one image's boxes, in the order of their classes."""
-        turns = np.arange(len(self)) - np.searchsorted(self.classes, self.classes)
-        shape = self.classes.max() + 1, turns.max() + 1
-        boxes, scores = np.zeros((*shape, 4)), np.full((*shape, self.scores.shape[1]), -np.inf)
-        boxes[self.classes, turns], scores[self.classes, turns] = self.boxes, self.scores
-        return Found.best(boxes, scores, shape[1], max_overlap)
+    def by_class(self) -> tuple[FloatArray, FloatArray]:
+        """One image's boxes and scores, which are in the order of their classes, for `best`."""
+        places = self.classes, turns(self.classes)
+        shape = [each.max() + 1 for each in places]
+        boxes = np.zeros((*shape, 4))
+        scores = np.full((*shape, self.scores.shape[1]), -np.inf, np.float32)
+        boxes[places], scores[places] = self.boxes, self.scores
+        return boxes, scores
 
     def resized(self, old: ArrayLike, new: ArrayLike) -> "Found":
         """From images of the `old` sizes, (images, 2), to the same ones at the `new`."""

@@ -1,7 +1,5 @@
 """Box regression (Girshick et al. 2014): one ridge regression, for all classes, from a window's
 vector to the move that would put it on the object that it nearly frames.
-
-A move is the shift of the centre, in sides, and the logarithm of the change in each side.
 """
 
 import numpy as np
@@ -11,8 +9,9 @@ from vocrec.detection.corpus import Corpus
 from vocrec.detection.filters import Filters
 from vocrec.detection.interface import CrossFitted
 from vocrec.detection.scene import Scene
+from vocrec.detection.training import form_of
 from vocrec.detection.windows import Describe
-from vocrec.evaluation.boxes import around, centres, clipped, sides
+from vocrec.evaluation.boxes import clipped, moved, moves, sides
 from vocrec.learning.descent import Descent, Samples, linear_model
 
 #: It learns from windows that are moved off the objects at random, by these deviations.
@@ -22,19 +21,9 @@ EXAMPLES, PER_OBJECT = 20_000, 4
 RIDGE, TOLERANCE = 0.3, 0.02
 
 
-def moves(boxes: FloatArray, goals: FloatArray) -> FloatArray:
-    shifts = (centres(goals) - centres(boxes)) / sides(boxes)
-    return np.concatenate([shifts, np.log(sides(goals) / sides(boxes))], axis=-1)
-
-
-def moved(boxes: FloatArray, moves: FloatArray) -> FloatArray:
-    middles = centres(boxes) + moves[..., :2] * sides(boxes)
-    return around(middles, sides(boxes) * np.exp(moves[..., 2:]))
-
-
-def fit_moves(corpus: Corpus, describe: Describe, budget: float) -> CrossFitted[Filters]:
+def fit_moves(corpus: Corpus[Scene], describe: Describe, budget: float) -> CrossFitted[Filters]:
     """It holds at most `budget` bytes of examples."""
-    truth, form = corpus.truth, corpus.form(describe)
+    truth, form = corpus.truth, form_of(corpus, describe)
     room = int(np.clip(budget // form.length, 1, EXAMPLES))
     chosen = corpus.examples(room)
     copies = min(PER_OBJECT, room // chosen.sum())

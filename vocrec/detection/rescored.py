@@ -17,8 +17,9 @@ from vocrec.detection.corpus import Corpus
 from vocrec.detection.emas import Emas
 from vocrec.detection.filters import Filters
 from vocrec.detection.found import Found, leaders
-from vocrec.detection.interface import CrossFitted, Detector
-from vocrec.detection.regression import fit_moves, moved
+from vocrec.detection.interface import CrossFitted
+from vocrec.detection.point_detector import PointDetector
+from vocrec.detection.regression import fit_moves
 from vocrec.detection.scene import Scene
 from vocrec.detection.search import Search
 from vocrec.detection.selective import SelectiveSearch
@@ -26,13 +27,11 @@ from vocrec.detection.sliding import Shapes
 from vocrec.detection.training import Training
 from vocrec.detection.windows import Grid, Windows
 from vocrec.errors import require
-from vocrec.evaluation.boxes import overlap
+from vocrec.evaluation.boxes import moved
 
 MOST_CANDIDATES, MOST_CUTS = 100_000, 8
 #: The share of the candidates that are moved and scored again.
 MOVED_SHARE = 0.2
-#: A box votes on one that it overlaps by this much, with the weight exp(score / temperature).
-VOTING_OVERLAP, VOTING_TEMPERATURE = 0.4, 0.15
 #: The share of EMAS's own score in the final one.
 FIRST_SHARE = 0.2
 #: A class's finalists are so many of its best boxes, and any others that score above the floor.
@@ -49,7 +48,7 @@ class Rescorer:
 
 
 @dataclass(frozen=True)
-class RescoredEmas(Detector):
+class RescoredEmas(PointDetector):
     c: float = 10.0
     rounds: int = 2
     size_weight: float = 0.04
@@ -81,10 +80,10 @@ class RescoredEmas(Detector):
     def proposer(self) -> SelectiveSearch | None:
         return SelectiveSearch(self.candidates) if self.selective_search else None
 
-    def fit(self, corpus: Corpus) -> CrossFitted[Rescorer]:
+    def fit(self, corpus: Corpus[Scene]) -> CrossFitted[Rescorer]:
         first = Emas(
-            self.pitch,
-            self.c,
+            pitch=self.pitch,
+            c=self.c,
             rounds=min(self.rounds, 1),
             negative_overlap=self.negative_overlap,
             memory=self.memory,
@@ -120,9 +119,7 @@ class RescoredEmas(Detector):
         first = Windows(scene, boxes[final]).own_scores(fitted.search.filters, final[0])
         scores = np.full(places.shape, -np.inf, np.float32)
         scores[final] = FIRST_SHARE * first + (1 - FIRST_SHARE) * second[final]
-        found = Found.best(boxes, scores[..., None], self.detections, self.max_overlap)
-        voted = replace(found, boxes=_voted(found, boxes, scores))
-        return voted.suppressed(self.max_overlap)  # voting can bring two together again
+        return Found.voted(boxes, scores[..., None], self.detections, self.max_overlap)
 
     def vector_length(self, words: int, length: int) -> int:
         return words * min(length, 2 * sum(self.dimensions)) * len(Grid(self.cuts))
@@ -158,10 +155,3 @@ def _growing(images: list[int], first: int | None) -> list[list[int]]:
     if not first or len(images) < 2 * first:
         return [images]
     return [images[:first], *_growing(images[first:], 2 * first)]
-
-
-def _voted(found: Found, boxes: FloatArray, scores: FloatArray) -> FloatArray:
-    boxes, leads = boxes[found.classes], scores[found.classes] - found.scores
-    agrees = (overlap(found.boxes[:, None], boxes) >= VOTING_OVERLAP) & (leads <= 0)
-    weights = np.exp(np.minimum(leads, 0) / VOTING_TEMPERATURE) * agrees
-    return np.einsum("dn,dnk->dk", weights / weights.sum(axis=1, keepdims=True), boxes)

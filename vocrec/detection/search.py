@@ -57,7 +57,7 @@ def shifted_windows(
 
 
 def calibrated(
-    corpus: Corpus, whole: Filters, without: Mapping[int, Filters]
+    corpus: Corpus[Scene], whole: Filters, without: Mapping[int, Filters]
 ) -> CrossFitted[Search]:
     search, *others = _centred(corpus, dict([(None, whole), *without.items()]))
     held_out = dict(zip(without, others, strict=True))
@@ -65,7 +65,7 @@ def calibrated(
     return CrossFitted(search.shifted(shifts), {f: s.shifted(shifts) for f, s in held_out.items()})
 
 
-def _centred(corpus: Corpus, models: Mapping[int | None, Filters]) -> list[Search]:
+def _centred(corpus: Corpus[Scene], models: Mapping[int | None, Filters]) -> list[Search]:
     def moments(image: int, scene: Scene) -> FloatArray:
         """Σn, Σn², Σs, Σns and Σs², over tiles of n points and the score s."""
         maps = [score_maps(scene, each) for each in models.values()]
@@ -82,7 +82,7 @@ def _centred(corpus: Corpus, models: Mapping[int | None, Filters]) -> list[Searc
     return list(map(Search, models.values(), *np.array([means, spreads], np.float32), sizes))
 
 
-def _best_shifts(corpus: Corpus, held_out: Mapping[int, Search]) -> FloatArray:
+def _best_shifts(corpus: Corpus[Scene], held_out: Mapping[int, Search]) -> FloatArray:
     truth, chosen = corpus.truth, corpus.examples(SAMPLE_OBJECTS * corpus.classes)
 
     def overlaps(image: int, scene: Scene) -> tuple[IntArray, FloatArray]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray, spans
 from vocrec.detection.corpus import Corpus
-from vocrec.detection.filters import Filters
+from vocrec.detection.filters import Filters, Form
 from vocrec.detection.found import leaders, survivors
 from vocrec.detection.interface import Detector
 from vocrec.detection.scene import Scene
@@ -31,10 +31,15 @@ MAX_OVERLAP = 0.5
 Proposer = Callable[[Scene], tuple[FloatArray, FloatArray]]
 
 
+def form_of(corpus: Corpus[Scene], describe: Describe) -> Form:
+    (form,) = corpus.visit(lambda _, scene: describe(scene, np.zeros((0, 4))).form, [0])
+    return form
+
+
 class Training:
-    def __init__(self, corpus: Corpus, describe: Describe, terms: Detector) -> None:
+    def __init__(self, corpus: Corpus[Scene], describe: Describe, terms: Detector) -> None:
         self._corpus, self._describe, self._terms = corpus, describe, terms
-        self._form = corpus.form(describe)
+        self._form = form_of(corpus, describe)
         room = capacity(terms.budget, self._form.length, corpus.classes)
         require(
             room >= max(LEAST_ROOM, corpus.classes / POSITIVE_SHARE),
@@ -63,7 +68,7 @@ class Training:
 
         def hardest(image: int, scene: Scene) -> Examples:
             boxes, scores = propose(scene)
-            is_hard = corpus.truth.negatives(image, boxes, self._terms.negative_overlap)
+            is_hard = self._negatives(image, boxes)
             scores = np.where(is_hard & (scores > -1), scores, -np.inf)
             places = leaders(scores, 8 * self._per_image)
             boxes = np.take_along_axis(boxes, places[..., None], axis=1)
@@ -92,6 +97,11 @@ class Training:
         for examples in corpus.each("objects", first, sorted({*corpus.showing(chosen), *sampled})):
             self._cache.add(examples)
 
+    def _negatives(self, image: int, boxes: FloatArray) -> BoolArray:
+        """(classes, n), of boxes that all classes share or that each has of its own."""
+        classes = np.arange(self._corpus.classes)[:, None]
+        return self._corpus.truth.negatives(image, classes, boxes, self._terms.negative_overlap)
+
     def _examples(
         self, image: int, scene: Scene, objects: IntArray, boxes: FloatArray, most: int
     ) -> Examples:
@@ -103,8 +113,7 @@ class Training:
         }
         keys = [key for key in keyed if key not in self._cache][:most]
         boxes = np.vstack([truth.objects.boxes[objects], *map(keyed.__getitem__, keys)])
-        is_negative = truth.negatives(image, boxes[None], self._terms.negative_overlap)
-        labels = -is_negative.T.astype(np.int8)
+        labels = -self._negatives(image, boxes).T.astype(np.int8)
         labels[np.arange(len(objects)), truth.classes[objects]] = 1
         samples = self._describe(scene, boxes).samples()
         return Examples([*objects.tolist(), *keys], samples, labels, self._corpus.folds[image])

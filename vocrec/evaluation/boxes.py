@@ -37,6 +37,17 @@ def enlarged(boxes: FloatArray, margin: float) -> FloatArray:
     return around(centres(boxes), sides(boxes) * (1 + 2 * margin))
 
 
+def moves(boxes: FloatArray, goals: FloatArray) -> FloatArray:
+    """The shift of the centre, in sides, and the logarithm of the change in each side."""
+    shifts = (centres(goals) - centres(boxes)) / sides(boxes)
+    return np.concatenate([shifts, np.log(sides(goals) / sides(boxes))], axis=-1)
+
+
+def moved(boxes: FloatArray, moves: FloatArray) -> FloatArray:
+    middles = centres(boxes) + moves[..., :2] * sides(boxes)
+    return around(middles, sides(boxes) * np.exp(moves[..., 2:]))
+
+
 def clipped(boxes: FloatArray, size: ArrayLike) -> FloatArray:
     """To an image of this width and height."""
     return np.clip(boxes, 0, np.tile(size, 2).astype(boxes.dtype))

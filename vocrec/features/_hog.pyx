@@ -6,6 +6,7 @@ Nodes do not depend on the scale, so they are kept for the next one, if it has t
 from libc.stdint cimport int32_t
 
 from vocrec.features.gradients cimport orientation
+from vocrec.features.hog_cell cimport cell_energy, fold_cell, normalise_cell
 
 from vocrec.simd import aligned_empty
 
@@ -16,11 +17,6 @@ cdef enum:
     CONTEXT = 1
 
 include "cells.pxi"
-
-cdef enum:
-    VECTORS = CHANNELS // LANES
-
-IS_SIGNED = (np.arange(CHANNELS) < 18).astype(np.float32)
 
 
 cdef inline void vote(
@@ -56,18 +52,14 @@ cdef histograms(
     cdef Py_ssize_t rows = (height - 1 - first) // pitch, count = (width - 1 - first) // pitch
     cdef float[:, :, ::1] nodes = aligned_empty(rows, count, CHANNELS)
     cdef float[:, ::1] scratch = aligned_empty(3, padded(width))
-    cdef Py_ssize_t j, y, i, o
-    cdef float *node
+    cdef Py_ssize_t j, y, i
     with nogil:
         for j in range(rows):
             memset(&nodes[j, 0, 0], 0, count * CHANNELS * sizeof(float))
             for y in range(first + j * pitch, first + (j + 1) * pitch):
                 vote(&image[y * width + first], width, pitch, count, scratch, &nodes[j, 0, 0])
             for i in range(count):
-                node = &nodes[j, i, 0]
-                node[0] += node[18]  # which closes the circle
-                for o in range(9):
-                    node[18 + o] = node[o] + node[9 + o]
+                fold_cell(&nodes[j, i, 0])
     return nodes
 
 
@@ -77,14 +69,12 @@ cdef class Gradients(Lattice):
         Py_ssize_t height, width, skipped  # the nodes before `start`
         object lattice
         const float[:, :, ::1] all_nodes
-        const float[::1] is_signed
         float[:, ::1] energies, factors
 
     def __init__(self, image):
         self.height, self.width = image.shape
         self.image = pixels = aligned_empty(image.size + SLACK)
         pixels[: image.size], pixels[image.size :] = image.ravel(), 0
-        self.is_signed = IS_SIGNED
 
     def allocate(self):
         self.skipped = (self.start - 1) // self.pitch
@@ -99,20 +89,13 @@ cdef class Gradients(Lattice):
         return &self.all_nodes[self.skipped + j, self.skipped, 0]
 
     cdef void summed(self, Py_ssize_t j, const float *sums) noexcept nogil:
-        """Notes the energy of the 9 orientations without sign."""
         cdef float *energies = &self.energies[j % self.energies.shape[0], 0]
-        cdef const float *is_signed = &self.is_signed[0]
-        cdef vec values, total
-        cdef Py_ssize_t i, at
+        cdef Py_ssize_t i
         for i in range(self.sums):
-            total = vset(0)
-            for at from 16 <= at < CHANNELS by LANES:
-                values = vload(sums + i * CHANNELS + at)
-                total += values * values * (vset(1) - vload(is_signed + at))
-            energies[i] = vsum(total)
+            energies[i] = cell_energy(sums + i * CHANNELS)
 
     cdef void finish(self, Py_ssize_t j, uint8_t *out) noexcept nogil:
-        cdef Py_ssize_t i, v, block, reach = self.reach, ring = self.energies.shape[0]
+        cdef Py_ssize_t i, block, reach = self.reach, ring = self.energies.shape[0]
         cdef const float *top
         cdef const float *bottom
         cdef vec energy
@@ -125,26 +108,9 @@ cdef class Gradients(Lattice):
                 vstore(&self.factors[block, i], vset(1) / vsqrt(energy + vset(1e-4)))
 
         cdef const float *cell = self.sum_row(j + reach) + reach * CHANNELS
-        cdef const float *is_signed = &self.is_signed[0]
-        cdef const float *factors[4]
-        cdef vec totals[VECTORS]
-        cdef vec clipped, texture
-        cdef float textures[4]
-        for block in range(4):
-            factors[block] = &self.factors[block // 2, block % 2 * reach]
+        cdef const float *upper = &self.factors[0, 0]
+        cdef const float *lower = &self.factors[1, 0]
         for i in range(self.length):
-            for v in range(VECTORS):
-                totals[v] = vset(0)
-            for block in range(4):
-                texture = vset(0)
-                for v in range(VECTORS):
-                    clipped = vmin(vload(cell + v * LANES) * vset(factors[block][i]), vset(0.2))
-                    totals[v] += clipped
-                    texture += clipped * vload(is_signed + v * LANES)
-                textures[block] = vsum(texture) * <float>120.68  # 512/√18
-            for v in range(VECTORS):
-                vstore_bytes(out + v * LANES, totals[v] * vset(256) + vset(0.5))
-            for block in range(4):
-                out[27 + block] = <uint8_t>min(textures[block] + <float>0.5, <float>255)
-            cell += CHANNELS
-            out += CHANNELS
+            normalise_cell(
+                cell + i * CHANNELS, upper + i, lower + i, reach, 512, True, out + i * CHANNELS
+            )

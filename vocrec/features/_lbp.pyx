@@ -1,5 +1,7 @@
 """A node counts the patterns of its pixels. A cell is the roots of their shares."""
 
+from vocrec.features.patterns cimport row_patterns
+
 cdef enum:
     CHANNELS = 64
     KEPT = 59
@@ -23,21 +25,10 @@ cdef class Patterns(Lattice):
         self.patterns = np.empty(self.nodes * self.pitch, np.uint8)
 
     cdef void add_pixels(self, Py_ssize_t y, float *nodes) noexcept nogil:
-        cdef Py_ssize_t x, d, node, r = self.radius, pitch = self.pitch, count = self.nodes
-        cdef const uint8_t *above = &self.image[y - r, self.start]
-        cdef const uint8_t *row = &self.image[y, self.start]
-        cdef const uint8_t *below = &self.image[y + r, self.start]
+        cdef Py_ssize_t d, node, r = self.radius, pitch = self.pitch, count = self.nodes
         cdef const uint8_t *bins = &self.bins[0]
         cdef uint8_t *patterns = &self.patterns[0]
-        cdef uint8_t centre
-        for x in range(count * pitch):
-            centre = row[x]
-            patterns[x] = (
-                (above[x - r] >= centre) | (above[x] >= centre) << 1 | (above[x + r] >= centre) << 2
-                | (row[x + r] >= centre) << 3 | (below[x + r] >= centre) << 4
-                | (below[x] >= centre) << 5 | (below[x - r] >= centre) << 6
-                | (row[x - r] >= centre) << 7
-            )
+        row_patterns(&self.image[y, self.start], self.image.shape[1], r, count * pitch, patterns)
         for d in range(pitch):  # one pixel of each node in turn, so that no sum waits for another
             for node in range(count):
                 nodes[node * CHANNELS + bins[patterns[node * pitch + d]]] += 1

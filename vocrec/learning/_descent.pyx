@@ -3,23 +3,8 @@
 from libc.math cimport fabs
 from libc.stdint cimport int8_t, int64_t
 
+from vocrec.simd.rows cimport dot_bytes
 from vocrec.simd.vector cimport *
-
-cdef enum:
-    SUMS = 4  # of whole vectors, which divide a row
-
-
-cdef inline float dot(const int8_t *row, const float *weights, Py_ssize_t length) noexcept nogil:
-    cdef vec sums[SUMS]
-    cdef Py_ssize_t at, k
-    cdef int s
-    for s in range(SUMS):
-        sums[s] = vset(0)
-    for at from 0 <= at < length by SUMS * LANES:
-        for s in range(SUMS):
-            k = at + s * LANES
-            sums[s] = vfma(vload_signed_bytes(row + k), vload(weights + k), sums[s])
-    return vsum((sums[0] + sums[1]) + (sums[2] + sums[3]))
 
 
 def sweep(
@@ -45,7 +30,7 @@ def sweep(
         for turn in range(order.shape[0]):
             i = order[turn]
             row = &rows[i, 0]
-            scores[i] = scales[i] * dot(row, w, length) + w[length]
+            scores[i] = scales[i] * dot_bytes(row, w, length) + w[length]
             change = (targets[i] - scores[i] - ridge * coefficients[i]) / (squares[i] + ridge)
             wanted = min(max(coefficients[i] + change, lower[i]), upper[i])
             change, coefficients[i] = wanted - coefficients[i], wanted

@@ -51,3 +51,11 @@ def latex_table(rows: Sequence[Row], labels: int) -> str:
     alignment = "l" * labels + "r" * (len(header) - labels)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", first, second, r"\hline", *rest]
     return "\n".join([*lines, r"\hline", r"\end{tabular}"])
+
+
+def latex_float(rows: Sequence[Row], labels: int, caption: str) -> str:
+    return (
+        "\\begin{table}\n\\centering\\scriptsize\n"
+        f"{latex_table(rows, labels)}\n\\caption{{{latex_text(caption)}}}\n"
+        "\\end{table}\n"
+    )

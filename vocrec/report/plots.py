@@ -19,6 +19,7 @@ class Panel:
     x_label: str
     y_label: str
     curves: dict[str, list[tuple[float, float, float]]]  # by name: x, y and y's deviation
+    is_log_log: bool = False
 
 
 def draw_panels(panels: Sequence[Panel], path: Path) -> None:
@@ -31,6 +32,7 @@ def draw_panels(panels: Sequence[Panel], path: Path) -> None:
             axes.errorbar(x, y, bars, label=name, marker=marker, capsize=3)
         ticks = sorted({x for points in panel.curves.values() for x, _, _ in points})
         axes.set(xscale="log", xlabel=panel.x_label, ylabel=panel.y_label)
+        axes.set_yscale("log" if panel.is_log_log else "linear")
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         axes.minorticks_off()
         axes.set_title(textwrap.fill(panel.title, 56), fontsize="medium", parse_math=False)

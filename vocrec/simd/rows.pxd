@@ -1,7 +1,7 @@
 """Loops over rows of floats that are padded to whole vectors."""
 
 from libc.math cimport INFINITY
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport int8_t, uint16_t, uint64_t
 
 from vocrec.simd.vector cimport *
 
@@ -75,3 +75,19 @@ cdef inline void weighted_sum(
     while at < length:
         weighted_vectors(rows, weights, taps, at, 1, out)
         at += LANES
+
+
+cdef inline float dot_bytes(
+    const int8_t *row, const float *weights, Py_ssize_t length
+) noexcept nogil:
+    """UNROLL whole vectors must divide `length`."""
+    cdef vec sums[UNROLL]
+    cdef Py_ssize_t at, k
+    cdef int s
+    for s in range(UNROLL):
+        sums[s] = vset(0)
+    for at from 0 <= at < length by UNROLL * LANES:
+        for s in range(UNROLL):
+            k = at + s * LANES
+            sums[s] = vfma(vload_signed_bytes(row + k), vload(weights + k), sums[s])
+    return vsum((sums[0] + sums[1]) + (sums[2] + sums[3]))

@@ -39,6 +39,9 @@
 
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
+
+#define ROUNDER 12582912.0f /* 1.5 * 2^23: adding it rounds a float into its low bits */
 
 PRIMITIVE vec vload(const float *p) { vec v; memcpy(&v, p, sizeof v); return v; }
 PRIMITIVE void vstore(float *p, vec v) { memcpy(p, &v, sizeof v); }
@@ -148,15 +151,38 @@ PRIMITIVE void vstore_bytes(uint8_t *p, vec v) {
 
 /* 2^v for v in [-126, 0], within a relative 3e-7, and exactly 1 at 0. */
 PRIMITIVE vec vexp2(vec v) {
-  const vec rounder = vset(12582912.0f); /* 1.5 * 2^23: adding it rounds into the low bits */
-  vec rounded = v + rounder, f = v - (rounded - rounder);
+  vec rounded = v + ROUNDER, f = v - (rounded - ROUNDER);
   vec p = vfma(vset(1.32647e-3f), f, vset(9.67151e-3f));
   p = vfma(p, f, vset(5.550734e-2f));
   p = vfma(p, f, vset(0.24022242f));
   p = vfma(p, f, vset(0.69314698f));
   p = vfma(p, f, vset(1.0f));
-  typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
   return (vec)((uvec)p + ((uvec)rounded << 23));
+}
+
+/* A lane of an ivec may hold a pair of 16-bit integers, the first in its low half. */
+PRIMITIVE ivec iload(const int32_t *p) { ivec v; memcpy(&v, p, sizeof v); return v; }
+PRIMITIVE ivec iset(int32_t x) { return x - (ivec){0}; }
+PRIMITIVE vec vfloat(ivec v) { return __builtin_convertvector(v, vec); }
+
+/* Rounds values of magnitude below 2^15 to pairs. */
+PRIMITIVE void vstore_pairs(int32_t *p, vec first, vec second) {
+  uvec pairs = ((uvec)(first + ROUNDER) & 0xffff) | (uvec)(second + ROUNDER) << 16;
+  memcpy(p, &pairs, sizeof pairs);
+}
+
+/* sum + the dot product of each two pairs: twice the multiplications of vfma, in the same time. */
+PRIMITIVE ivec idot_pairs(ivec a, ivec b, ivec sum) {
+#if LANES == 16
+  return sum + (ivec)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#elif LANES == 8
+  return sum + (ivec)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__x86_64__)
+  return sum + (ivec)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+  sum = vmlal_s16(sum, vmovn_s32(a), vmovn_s32(b));
+  return vmlal_s16(sum, vshrn_n_s32(a, 16), vshrn_n_s32(b, 16));
+#endif
 }
 
 /* Starts to bring `count` floats into the cache. */

@@ -7,6 +7,7 @@ cdef extern from "vector.h" nogil:
 
     # Declared as a float so that Cython passes + - * / through to C.
     ctypedef float vec
+    ctypedef int ivec
     ctypedef struct octet:
         pass
 
@@ -28,6 +29,12 @@ cdef extern from "vector.h" nogil:
     uint64_t vbits_at_least(vec a, vec b)
     float vsum(vec v)
     float vlargest(vec v)
+
+    ivec iload(const int32_t *p)
+    ivec iset(int32_t x)
+    ivec idot_pairs(ivec a, ivec b, ivec sum)
+    vec vfloat(ivec v)
+    void vstore_pairs(int32_t *p, vec first, vec second)
 
     octet oload(const float *p)
     void ostore(float *p, octet v)

@@ -10,6 +10,7 @@ from omegaconf import OmegaConf
 from vocrec.coding.interface import Pointwise
 from vocrec.datasets.source import Source
 from vocrec.detection.interface import Detector
+from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
 from vocrec.fusion import parts
 from vocrec.learning.svm import Svm
@@ -42,8 +43,9 @@ class Cache:
 @dataclass(frozen=True)
 class Detection:
     detector: Detector
-    pipeline: Pipeline  # the detector's, of which it uses what leads to the codes
+    pipeline: Pipeline  # the detector's
     context: bool
+    keys: tuple[str, ...]  # the sections of the pipeline that it uses
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Config:
         """By section. Of two pipelines, the detector's stands for the sections that it uses."""
         methods = {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
         if self.detection:
-            methods |= {key: getattr(self.detection.pipeline, key) for key in CODE_KEYS}
+            methods |= {key: getattr(self.detection.pipeline, key) for key in self.detection.keys}
             methods |= {
                 "detector": self.detection.detector,
                 "detector.context": self.detection.context,
@@ -78,8 +80,9 @@ class Config:
 
 PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
 CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
-#: What a detector has no use for, unless a classifier gives it context.
-CLASSIFIER_KEYS = [*(key for key in PIPELINE_KEYS if key not in CODE_KEYS), "classifier", "svm"]
+#: What else has no use in a run that codes no points.
+CODED_KEYS = ["backend", "cache", "flip", "vocabulary"]
+CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 #: What only a run of our own methods uses.
 METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "detector", "svm", "backend", "cache"]
 OPTION_KEYS = [field.name for field in fields(Options)]
@@ -113,6 +116,10 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         "backend has no effect: it computes SIFT, EM and Fisher vectors, and this run has none.",
     )
     options.check_for(command, [config.dataset.root])
+    require(
+        not options.maps or options.model or config.dataset.trials == 1,
+        "the maps are of one trial. Add dataset.trials=1.",
+    )
     if options.results:
         _refuse_methods(config, given)
     require(
@@ -132,6 +139,10 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
             f"{options.model} is a model for {model.task}, and not for {options.task}.",
         )
         config = replace(config, model=model, options=replace(options, task=model.task))
+    require(
+        not options.maps or config.options.task == "detection",
+        "maps=DIR is for a detector's confidence maps. Add task=detection.",
+    )
     if options.vocabulary:
         lender = _agreeing(options.vocabulary, config, VOCABULARY_KEYS, given)
         lent = {key: lender.settings[key] for key in VOCABULARY_KEYS}
@@ -152,20 +163,27 @@ def _detection(
     section = dict(as_section("detector", values["detector"]))
     context, own = section.pop("context", False), section.pop("pipeline", {})
     require(isinstance(context, bool), "detector.context must be true or false")
-    refuse_unknown("detector.pipeline.", as_section("detector.pipeline", own), CODE_KEYS)
+    detector = method("detector", section)
+    is_coded = isinstance(detector, PointDetector)
+    keys = CODE_KEYS if is_coded else ["image"]
+    refuse_unknown("detector.pipeline.", as_section("detector.pipeline", own), keys)
     pipeline = _pipeline(values, "detector.pipeline", own, given)
     require(
-        isinstance(pipeline.coding, Pointwise),
-        "a detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
+        isinstance(pipeline.coding, Pointwise) or not is_coded,
+        "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
     )
+    unused = {*PIPELINE_KEYS, "classifier", "svm", *(() if is_coded else CODED_KEYS)} - {*keys}
     for key in () if context else given:
         require(
-            key.partition(".")[0] not in CLASSIFIER_KEYS,
+            key.partition(".")[0] not in unused,
             f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
             "detector.context=true.",
         )
-    require(context or command != "pool", "a detector without context has nothing to pool.")
-    return Detection(method("detector", section), pipeline, context)
+    require(
+        context or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
+        f"without context, this detector has nothing to {command}. Use `vocrec train`.",
+    )
+    return Detection(detector, pipeline, context, tuple(keys))
 
 
 def _pipeline(values: Mapping[str, Any], key: str, own: object, given: Collection[str]) -> Pipeline:

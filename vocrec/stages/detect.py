@@ -1,6 +1,7 @@
 """detect: the boxes in each image. `evaluate` and `predict` both run these nodes."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,18 +12,36 @@ from vocrec.datasets.pictures import Picture
 from vocrec.detection.confidence import Confidence
 from vocrec.detection.found import Found
 from vocrec.detection.interface import Detector
+from vocrec.detection.point_detector import PointDetector
 from vocrec.stages.predict import Predictions
-from vocrec.stages.scenes import Staged
+from vocrec.stages.scenes import Scenes, SceneSource, Staged
 from vocrec.store.nodes import FLOPS, Cost, ImageNode, Lookup, Node, Run, SetNode, Storage
 
 BOX_BYTES = 36
 
 
 @dataclass(frozen=True, eq=False)
+class Finder(ImageNode[Found]):
+    """A detector's boxes, in the pixels of the scene."""
+
+    stage = "detect"
+    name = "boxes"
+    value_type = Found
+
+    @property
+    @abstractmethod
+    def scenes(self) -> SceneSource: ...
+
+    @property
+    @abstractmethod
+    def detector(self) -> Detector: ...
+
+
+@dataclass(frozen=True, eq=False)
 class ScoreMaps(ImageNode[FloatArray]):
     scene: Staged
     fitted: Node[Any]
-    detector: Detector
+    detector: PointDetector
     classes: int
 
     stage = "detect"
@@ -40,22 +59,24 @@ class ScoreMaps(ImageNode[FloatArray]):
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes(ImageNode[Found]):
-    """In the pixels of the scene."""
-
+class Boxes(Finder):
     scene: Staged
     fitted: Node[Any]
     maps: ScoreMaps
 
-    stage = "detect"
-    name = "boxes"
-    value_type = Found
+    @property
+    def scenes(self) -> Scenes:
+        return self.scene.scenes
+
+    @property
+    def detector(self) -> PointDetector:
+        return self.maps.detector
 
     def compute(self, image: Picture, get: Lookup) -> Found:
-        return self.maps.detector.find(get(self.fitted), get(self.scene), get(self.maps))
+        return self.detector.find(get(self.fitted), get(self.scene), get(self.maps))
 
     def cost(self, image: Picture) -> Cost:
-        scenes, detector, classes = self.scene.scenes, self.maps.detector, self.maps.classes
+        scenes, detector, classes = self.scenes, self.detector, self.maps.classes
         operations = detector.operations(scenes.pairs(image), scenes.words, scenes.length, classes)
         return Cost(BOX_BYTES * classes * min(detector.detections, 10), 1e8, operations / FLOPS)
 
@@ -65,7 +86,7 @@ class Detected(SetNode[Found]):
     """In the images' own pixels, and ranked first by the log-odds of being right."""
 
     context: Predictions | None
-    boxes: Boxes
+    boxes: Finder
     confidence: Node[Confidence]
 
     stage = "detect"
@@ -77,9 +98,7 @@ class Detected(SetNode[Found]):
         nothing = np.zeros((len(self.images), 0))
         context = run.value(self.context).probabilities if self.context else nothing
         found = run.value(self.confidence)(found, context)
-        return found.resized(
-            self.boxes.scene.scenes.sizes(self.images), [i.size for i in self.images]
-        )
+        return found.resized(self.boxes.scenes.sizes(self.images), [i.size for i in self.images])
 
     def cost(self) -> Cost:
         size = sum(self.boxes.cost(image).disk for image in self.images[:1]) * len(self.images)

@@ -8,21 +8,24 @@ from typing import Any
 import numpy as np
 
 from vocrec.detection.corpus import Truth
+from vocrec.detection.dpm.detector import Dpm
+from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import count, require
 from vocrec.evaluation.boxes import mirrored, sides
 from vocrec.evaluation.detection import Objects
 from vocrec.learning.folds import stratified_folds
 from vocrec.stages.config import Detection
-from vocrec.stages.detect import Boxes, Detected, ScoreMaps
+from vocrec.stages.detect import Boxes, Detected, Finder, ScoreMaps
 from vocrec.stages.graph import Graph
 from vocrec.stages.predict import Predictions
+from vocrec.stages.pyramids import Pyramids, Scanned
 from vocrec.stages.scenes import Scenes, Staged
 from vocrec.stages.train import Calibrated
-from vocrec.stages.train_detector import DetectorTraining, FittedConfidence, FittedDetector
-from vocrec.store.nodes import Images, SetNode, View
+from vocrec.stages.train_detector import DetectorTraining, FittedConfidence, FittedDetector, HeldOut
+from vocrec.store.nodes import Images, SetNode, Wired
 from vocrec.store.plan import Goal
 
-TINY = "narrower than detector.pitch in the shrunken image. For those, raise image.max_side."
+TINY = "narrower than one tile or cell of the shrunken image. For those, raise image.max_side."
 
 
 class DetectionGraph(Graph):
@@ -47,11 +50,20 @@ class DetectionGraph(Graph):
             )
             if tiny := (ours.difficult & ~given.difficult).sum():
                 notes.append(f"left out {count(tiny, 'training box')}: {TINY}")
+            notes += self.settings.detector.remarks(ours.boxes[~ours.difficult])
         return notes
 
     @cached_property
     def confidence(self) -> FittedConfidence:
         return FittedConfidence(self.train.images, self._training, self._context)
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return HeldOut(self.train.images, self.confidence)
+
+    @cached_property
+    def fitted(self) -> FittedDetector:
+        return FittedDetector(self.train.images, self._training)
 
     @property
     def exported(self) -> SetNode[Any]:
@@ -59,7 +71,7 @@ class DetectionGraph(Graph):
 
     def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
         def fits() -> list[Goal]:
-            return [Goal(self.confidence), Goal(self._boxes.fitted)]
+            return [Goal(self.held_out), Goal(self.fitted)]
 
         goals = super()._goals()
         return {**goals, "train": fits, "export": fits, "detect": goals["evaluate"]}
@@ -73,7 +85,7 @@ class DetectionGraph(Graph):
         return output
 
     @property
-    def _roots(self) -> list[View]:
+    def _roots(self) -> list[Wired]:
         return [self._scenes, self.vectors] if self._context else [self._scenes]
 
     @cached_property
@@ -84,14 +96,21 @@ class DetectionGraph(Graph):
         return self.calibration
 
     @cached_property
-    def _scenes(self) -> Scenes:
-        return self.settings.pipeline.scenes(self._maker, self.settings.detector)
+    def _scenes(self) -> Scenes | Pyramids:
+        pipeline, detector = self.settings.pipeline, self.settings.detector
+        if isinstance(detector, PointDetector):
+            return pipeline.scenes(self._maker, detector)
+        assert isinstance(detector, Dpm)
+        return Pyramids(pipeline.image, detector.features)
 
     @cached_property
-    def _boxes(self) -> Boxes:
-        scene, fitted = Staged(self._scenes), FittedDetector(self.train.images, self._training)
-        maps = ScoreMaps(scene, fitted, self.settings.detector, len(self.classes))
-        return Boxes(scene, fitted, maps)
+    def _boxes(self) -> Finder:
+        scenes, fitted, classes = self._scenes, self.fitted, len(self.classes)
+        detector: Any = self.settings.detector
+        if isinstance(scenes, Pyramids):
+            return Scanned(scenes, fitted, detector, classes)
+        scene = Staged(scenes)
+        return Boxes(scene, fitted, ScoreMaps(scene, fitted, detector, classes))
 
     @cached_property
     def _training(self) -> DetectorTraining:
@@ -118,7 +137,7 @@ class DetectionGraph(Graph):
 
         def scaled(objects: Objects) -> Objects:
             boxes = objects.boxes * scales[objects.images]
-            is_tiny = sides(boxes).min(axis=1) < self._scenes.pitch
+            is_tiny = sides(boxes).min(axis=1) < self._scenes.least_side
             return replace(objects, boxes=boxes, difficult=objects.difficult | is_tiny)
 
         return {name: scaled(objects) for name, objects in by_class.items()}

@@ -21,7 +21,7 @@ from vocrec.stages.predict import Predictions, Scores
 from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.vectors import Fused
-from vocrec.store.nodes import Images, Node, SetNode, View
+from vocrec.store.nodes import Images, Node, SetNode, Wired
 from vocrec.store.plan import Goal
 
 Kind = TypeVar("Kind")
@@ -141,7 +141,7 @@ class Graph:
         return Scores(images, self.classifier, self.classifier.vectors, len(self.classes))
 
     @property
-    def _roots(self) -> list[View]:
+    def _roots(self) -> list[Wired]:
         """What the learners read."""
         return [self.vectors]
 

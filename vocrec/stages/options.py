@@ -1,10 +1,11 @@
 """The keys that belong to no section, and which subcommands they make sense for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from vocrec.errors import require
-from vocrec.files import check_writable
+from vocrec.files import check_writable, is_writable
 from vocrec.model.file import is_model
 from vocrec.report.output import check_output
 
@@ -20,6 +21,7 @@ class Options:
     refit: str = "train"
     vocabulary: str | None = None
     flip: bool = False
+    maps: str | None = None
     timed: int = 0
     seed: int = 0
     threads: int | None = None
@@ -34,7 +36,7 @@ class Options:
         require(self.seed >= 0, "seed must not be negative")
         require(self.threads is None or self.threads >= 1, "threads must be at least 1")
 
-    def check_for(self, command: str, inputs: Iterable[str | None]) -> None:
+    def check_for(self, command: str, inputs: Sequence[str | None]) -> None:
         """`inputs` are the files and folders that the run reads, besides those named here."""
         check_output(self.output, [*inputs, self.model, self.vocabulary])
         if self.results:
@@ -63,6 +65,21 @@ class Options:
             not self.timed or (command == "evaluate" and not self.results),
             "timed is only for `vocrec evaluate` on images.",
         )
+        if self.maps:
+            require(
+                command in ("train", "detect", "evaluate") and not self.results,
+                "maps=DIR is only for `vocrec train`, `detect` and `evaluate` on images.",
+            )
+            folder = Path(self.maps).expanduser().resolve()
+            require(
+                is_writable(folder) and not folder.is_file(),
+                f"maps={self.maps} is not a folder that can be written to. Choose another.",
+            )
+            roots = [Path(each).expanduser().resolve() for each in inputs if each]
+            require(
+                not any(map(folder.is_relative_to, roots)),
+                f"maps={self.maps} lies in the data set, whose images they would join. Move it.",
+            )
         if command == "export":
             require(self.model, "say where the model goes: vocrec export model=FILE.h5")
             path = check_writable("model", str(self.model))

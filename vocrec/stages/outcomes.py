@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from vocrec.datasets.examples import Split
 from vocrec.datasets.remarks import class_remarks
@@ -15,6 +15,7 @@ from vocrec.report.summary import Summary
 from vocrec.stages.graph import Graph
 from vocrec.stages.timing import costs_per_image
 from vocrec.store.keys import digest
+from vocrec.store.nodes import Node
 from vocrec.store.runner import Runner
 
 
@@ -43,6 +44,19 @@ class Outcomes(ABC):
     def _judge(self) -> Summary:
         """Of the test split."""
 
+    def _training_files(self) -> dict[str, str]:
+        """Writes what there is to show of the training split, and says where."""
+        return {}
+
+    def _testing_files(self) -> dict[str, str]:
+        """Likewise of the test split, besides its result files."""
+        return {}
+
+    def _results_folder(self, node: Node[Any], split: Split) -> Path:
+        store = self.runner.store
+        key = digest([store[node].description, split.name, split.ids, self.graph.classes])
+        return store.workdir / "results" / key
+
     def _fit_details(self) -> dict[str, object]:
         return {"train": self.graph.train.name, "train_images": len(self.graph.train)}
 
@@ -70,13 +84,12 @@ class Outcomes(ABC):
         """The cross-validated figure lets settings be compared without touching the test split."""
         graph, train = self.graph, self.graph.train
         summary = self._cross_validated().noting(class_remarks(train.classes, graph.classes, train))
-        return summary.adding(task=graph.config.options.task, **self._fit_details())
+        details = {**self._fit_details(), **self._training_files()}
+        return summary.adding(task=graph.config.options.task, **details)
 
     def _testing(self, *, judging: bool) -> Summary:
-        graph, store = self.graph, self.runner.store
-        config, test = graph.config, graph.test
-        key = digest([store[graph.outcome].description, test.name, test.ids, graph.classes])
-        folder = store.workdir / "results" / key
+        graph, config, test = self.graph, self.graph.config, self.graph.test
+        folder = self._results_folder(graph.outcome, test)
         submission = self._save(folder)
         if not test.is_labelled:
             summary = Summary(details={"submission": str(submission)})
@@ -92,6 +105,7 @@ class Outcomes(ABC):
             origin, summary = config.options.model, summary.adding(model=config.options.model)
         else:
             origin, summary = graph.train.name, summary.adding(**self._fit_details())
+        summary = summary.adding(**self._testing_files())
         if config.options.timed:
             summary = summary.adding(**costs_per_image(graph, self.runner))
         task = config.options.task

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from vocrec.coding.interface import Clustering, Coding
 from vocrec.coding.quantization import ProductQuantization
-from vocrec.detection.interface import Detector
+from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
 from vocrec.features.pca import Pca
@@ -67,7 +67,7 @@ class Pipeline:
         ]
         return Fused(*zip(*channels, strict=True))
 
-    def scenes(self, maker: "Maker", detector: Detector) -> Scenes:
+    def scenes(self, maker: "Maker", detector: PointDetector) -> Scenes:
         """The coding must be pointwise."""
         coding: Any = self.coding
         dimensions = coding.pointwise_dimensions(self.pca.dim)

@@ -1,18 +1,47 @@
-"""What a detector reads of an image: the stored codes of each feature, on one lattice."""
+"""What a detector reads of an image, such as the stored codes of each feature on one lattice."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.datasets.pictures import Picture
+from vocrec.detection.point_detector import PointDetector
 from vocrec.detection.scene import Channel, Scene
 from vocrec.detection.selective import SelectiveSearch
 from vocrec.features.images import ImageLoader
 from vocrec.stages.encode import Encoded, Projected
 from vocrec.stages.extract import Descriptors
 from vocrec.stages.train_gmm import FittedVocabulary
-from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Storage, View
+from vocrec.store.nodes import FLOPS, Cost, ImageNode, Images, Lookup, Node, Storage, View
+
+#: Seconds to describe a point again and read its codes, in each pass over the images.
+PAIR_SECONDS = 1.5e-7
+
+
+class SceneSource(ABC):
+    """A node or a view that gives each image's scene."""
+
+    @property
+    @abstractmethod
+    def loader(self) -> ImageLoader: ...
+
+    @property
+    @abstractmethod
+    def least_side(self) -> float:
+        """Of a box that can be learned from, in the scene's pixels."""
+
+    @abstractmethod
+    def scene(self, get: Lookup) -> object: ...
+
+    @abstractmethod
+    def training_cost(self, detector: Any, images: Images, classes: int) -> Cost: ...
+
+    def sizes(self, images: Images) -> IntArray:
+        """(images, 2): the width and height of each one's scene."""
+        return np.array([self.loader.working_size(*image.size) for image in images])
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +76,7 @@ class Proposals(ImageNode[FloatArray]):
 
 
 @dataclass(frozen=True, eq=False)
-class Scenes(View):
+class Scenes(View, SceneSource):
     channels: tuple[CodedPoints, ...]
     pitch: int
     proposals: Proposals | None
@@ -57,6 +86,10 @@ class Scenes(View):
         return self.channels[0].descriptors.loader
 
     @property
+    def least_side(self) -> float:
+        return self.pitch
+
+    @property
     def words(self) -> int:
         return self.channels[0].codes.words
 
@@ -64,10 +97,6 @@ class Scenes(View):
     def length(self) -> int:
         """Of a word's values in all channels."""
         return sum(2 * channel.dimensions or 1 for channel in self.channels)
-
-    def sizes(self, images: Images) -> IntArray:
-        """(images, 2): the width and height of each one's scene."""
-        return np.array([self.loader.working_size(*image.size) for image in images])
 
     def pairs(self, image: Picture) -> float:
         """About how many (point, word) pairs a channel has."""
@@ -79,6 +108,15 @@ class Scenes(View):
         channels = tuple(each.channel(get) for each in self.channels)
         proposals = [get(self.proposals)] if self.proposals else []
         return Scene(channels, get(self.channels[0].descriptors).size, self.pitch, *proposals)
+
+    def training_cost(self, detector: PointDetector, images: Images, classes: int) -> Cost:
+        pairs = self.pairs(images[0])
+        operations = detector.operations(pairs, self.words, self.length, classes)
+        reading = PAIR_SECONDS * pairs * len(self.channels)
+        seconds = len(images) * (detector.rounds + 2) * (2 * reading + operations / FLOPS)
+        weights = 4 * classes * detector.vector_length(self.words, self.length)
+        examples = min(detector.budget, weights / classes * 10 * len(images))
+        return Cost(weights, examples + 4 * (detector.folds + 1) * weights, seconds)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import Array, FloatArray
+from vocrec.datasets.examples import Split
 from vocrec.detection.found import Found
+from vocrec.report.images import save_maps, save_pictures
 from vocrec.report.summary import Summary
 from vocrec.stages.detect import Detected
 from vocrec.stages.detection_graph import DetectionGraph
@@ -13,6 +15,8 @@ from vocrec.stages.evaluate import judge_classification_files, judge_scores, sav
 from vocrec.stages.evaluate_detection import judge_detection_files, judge_found, save_found
 from vocrec.stages.graph import Graph
 from vocrec.stages.outcomes import Outcomes
+from vocrec.stages.scenes import SceneSource
+from vocrec.store.nodes import SetNode
 
 
 class ClassificationOutcomes(Outcomes):
@@ -69,19 +73,44 @@ class DetectionOutcomes(Outcomes):
         return folder
 
     def _judge(self) -> Summary:
-        graph, node, value = self.graph, self.graph.outcome, self.runner.value
-        assert isinstance(node, Detected)
+        graph, node, value = self.graph, self._detected, self.runner.value
         rankings = {"no_context": 1} if node.context else {}
-        rankings |= {name: k for k, name in enumerate(node.boxes.maps.detector.other_rankings, 2)}
+        rankings |= {name: k for k, name in enumerate(node.boxes.detector.other_rankings, 2)}
         guesses = value(node.context).scores if node.context else None
         rule = graph.config.dataset.ap
         return judge_found(self._found, graph.classes, rankings, graph.test, rule, guesses)
 
+    def _training_files(self) -> dict[str, str]:
+        graph, train, training = self.graph, self.graph.train, self.graph.confidence.training
+        folder = self._results_folder(graph.held_out, train)
+        save_found(folder, train, self._resized(graph.held_out, train.frames), graph.classes)
+        pictures = training.detector.pictures(self.runner.value(graph.fitted))
+        save_pictures(folder, graph.classes, pictures)
+        return {"results": str(folder), **self._maps(graph.held_out, train, training.scenes)}
+
+    def _testing_files(self) -> dict[str, str]:
+        return self._maps(self._detected, self.graph.test, self._detected.boxes.scenes)
+
+    def _maps(self, node: SetNode[Found], split: Split, scenes: SceneSource) -> dict[str, str]:
+        if not (name := self.graph.config.options.maps):
+            return {}
+        folder, sizes, runner = Path(name).expanduser(), scenes.sizes(split.images), self.runner
+        found, classes = self._resized(node, sizes), self.graph.classes
+        save_maps(folder, found, classes, split.ids, sizes, runner.workers, runner.progress)
+        return {"maps": str(folder)}
+
+    def _resized(self, node: SetNode[Found], sizes: Array) -> Found:
+        return self.runner.value(node).resized([image.size for image in node.images], sizes)
+
+    @property
+    def _detected(self) -> Detected:
+        assert isinstance(self.graph.outcome, Detected)
+        return self.graph.outcome
+
     @cached_property
     def _found(self) -> Found:
         """In the pixels of the test split's annotations."""
-        test, found = self.graph.test, self.runner.value(self.graph.outcome)
-        return found.resized([image.size for image in test.images], test.frames)
+        return self._resized(self._detected, self.graph.test.frames)
 
 
 TASKS: dict[str, type[Outcomes]] = {

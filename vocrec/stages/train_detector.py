@@ -11,15 +11,12 @@ from vocrec.detection.confidence import Confidence
 from vocrec.detection.corpus import Corpus, Result, Truth
 from vocrec.detection.found import Found
 from vocrec.detection.interface import Detector
-from vocrec.detection.scene import Scene
-from vocrec.stages.scenes import Scenes
+from vocrec.stages.detect import BOX_BYTES
+from vocrec.stages.scenes import SceneSource
 from vocrec.stages.train import Calibrated
-from vocrec.store.nodes import FLOPS, Cost, Fit, Run
+from vocrec.store.nodes import Cost, Fit, Run, SetNode
 
 Fitted = TypeVar("Fitted")
-
-#: Seconds to describe a point again and read its codes, in each pass over the images.
-PAIR_SECONDS = 1.5e-7
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Trained(Generic[Fitted]):
 
 @dataclass(frozen=True, eq=False)
 class DetectorTraining(Fit[Trained[Any]]):
-    scenes: Scenes
+    scenes: SceneSource
     truth: Truth
     folds: IntArray
     originals: int  # any mirror images come after them
@@ -45,25 +42,18 @@ class DetectorTraining(Fit[Trained[Any]]):
         return Trained[self.detector.fitted_type]  # type: ignore[name-defined]
 
     def compute(self, run: Run) -> Trained[Any]:
-        def visit(task: Callable[[int, Scene], Result], images: Sequence[int]) -> Iterator[Result]:
+        def visit(task: Callable[[int, Any], Result], images: Sequence[int]) -> Iterator[Result]:
             chosen = tuple(self.images[image] for image in images)
             return run.each(lambda turn, get: task(images[turn], self.scenes.scene(get)), chosen)
 
-        corpus = Corpus(
-            visit, self.truth, self.folds, self.originals, self.seed, run.workers, run.progress
-        )
+        known = self.truth, self.folds, self.originals, self.seed
+        corpus = Corpus(visit, *known, run.workers, run.progress, run.checkpoints(self))
         fitted = self.detector.fit(corpus)
         return Trained(fitted.whole, self.detector.held_out(fitted, corpus))
 
     def cost(self) -> Cost:
-        scenes, classes = self.scenes, self.truth.unboxed.shape[1]
-        pairs = scenes.pairs(self.images[0])
-        operations = self.detector.operations(pairs, scenes.words, scenes.length, classes)
-        reading = PAIR_SECONDS * pairs * len(scenes.channels)
-        seconds = self.originals * (self.detector.rounds + 2) * (2 * reading + operations / FLOPS)
-        weights = 4 * classes * self.detector.vector_length(scenes.words, scenes.length)
-        examples = min(self.detector.budget, weights / classes * 10 * len(self.images))
-        return Cost(weights, examples + 4 * (self.detector.folds + 1) * weights, seconds)
+        originals, classes = self.images[: self.originals], self.truth.unboxed.shape[1]
+        return self.scenes.training_cost(self.detector, originals, classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,3 +98,24 @@ class FittedConfidence(Fit[Confidence]):
     def cost(self) -> Cost:
         classes = self.training.truth.unboxed.shape[1]
         return Cost(8 * classes**2, seconds=0.02 * classes + 1e-4 * classes**2)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut(SetNode[Found]):
+    """What `Detected` is for other images: each one's boxes are from models without its fold."""
+
+    confidence: FittedConfidence
+
+    stage = "train"
+    name = "held-out-detections"
+    value_type = Found
+
+    def compute(self, run: Run) -> Found:
+        fit, training = self.confidence, self.confidence.training
+        found = run.value(fit)(run.value(training).held_out, fit.held_out_context(run))
+        return found.resized(training.scenes.sizes(self.images), [i.size for i in self.images])
+
+    def cost(self) -> Cost:
+        training = self.confidence.training
+        size = BOX_BYTES * training.truth.unboxed.size * min(training.detector.detections, 10)
+        return Cost(size, 4 * size)

@@ -7,6 +7,7 @@ import numpy as np
 
 from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture, naming
+from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
 from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
 
@@ -41,6 +42,9 @@ class MemoryRun:
                 return task(place, ImageValues(self, images[place]))
 
         return self.workers.map(visit, range(len(images)))
+
+    def checkpoints(self, node: SetNode[Any]) -> Checkpoints:
+        return NO_CHECKPOINTS
 
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture
+from vocrec.learning.latent import Checkpoints
 from vocrec.parallel import Progress, Workers
 
 Value = TypeVar("Value")
@@ -126,6 +127,9 @@ class Run(Protocol):
 
     def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
         """Runs a task on the workers for each position in `images`. Results come in order."""
+
+    def checkpoints(self, node: SetNode[Any]) -> Checkpoints:
+        """Where the node that is being computed may keep its steps."""
 
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str

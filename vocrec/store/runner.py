@@ -11,6 +11,7 @@ from vocrec.datasets.pictures import Picture, naming
 from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
 from vocrec.parallel import Progress, Tick, Workers
+from vocrec.store.checkpoints import StoredCheckpoints
 from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
 from vocrec.store.plan import IMAGES_PER_SHARD, Goal, Plan
 from vocrec.store.reading import Reader, column_blocks, column_spans
@@ -58,6 +59,9 @@ class Runner:
 
         return self.workers.map(visit, range(len(images)))
 
+    def checkpoints(self, node: SetNode[Any]) -> StoredCheckpoints:
+        return StoredCheckpoints(self.store[node])
+
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
@@ -71,6 +75,7 @@ class Runner:
             start = time.perf_counter()
             self.store[node].add_whole(node.compute(self))
             self.store[node].record(1, time.perf_counter() - start, self.workers.threads)
+            self.checkpoints(node).clear()
 
     def _build_images(
         self, nodes: Sequence[ImageNode[Any]], images: Images, stored: set[Node[Any]]

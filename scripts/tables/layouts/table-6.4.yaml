@@ -5,7 +5,7 @@ varies: [experiment, task, detector]
 per_class: true
 columns:
   EMAS: [experiment=ch6_emas]
-quoted: [Part model]
+  Part model: [task=detection, detector=dpm]
 other_means:
   mean without context: map_no_context
 notes:

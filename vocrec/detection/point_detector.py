@@ -1,0 +1,47 @@
+"""Detectors that work on coded points: a map for each class, and then a search of it."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from vocrec.arrays import FloatArray
+from vocrec.detection.found import Found
+from vocrec.detection.interface import Detector
+from vocrec.detection.scene import Scene
+from vocrec.detection.selective import SelectiveSearch
+from vocrec.errors import require
+
+
+@dataclass(frozen=True)
+class PointDetector(Detector):
+    pitch: int = 6  # the side of the lattice's tiles, in pixels
+    size_weight: float = 0.1  # of the log-density of a box's size, in its score
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.pitch >= 2, "pitch must be at least 2")
+        require(0 <= self.size_weight < math.inf, "size_weight must not be negative")
+
+    @property
+    def proposer(self) -> SelectiveSearch | None:
+        """What gives each scene its `proposals`."""
+        return None
+
+    @abstractmethod
+    def maps(self, fitted: Any, scene: Scene) -> FloatArray:
+        """(rows, columns, classes): how much each tile speaks for each class."""
+
+    @abstractmethod
+    def find(self, fitted: Any, scene: Scene, maps: FloatArray) -> Found: ...
+
+    @abstractmethod
+    def vector_length(self, words: int, length: int) -> int:
+        """Of a window, for forecasts. A word has `length` values in all channels."""
+
+    @abstractmethod
+    def operations(self, pairs: float, words: int, length: int, classes: int) -> float:
+        """Of arithmetic in `detect`, for forecasts."""
+
+    def detect(self, fitted: Any, scene: Scene) -> Found:
+        return self.find(fitted, scene, self.maps(fitted, scene))

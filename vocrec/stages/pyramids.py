@@ -1,0 +1,86 @@
+"""What the part model reads of an image, and what it finds there."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from vocrec.datasets.pictures import Picture
+from vocrec.detection.dpm.detector import Dpm
+from vocrec.detection.found import Found
+from vocrec.features.images import ImageLoader
+from vocrec.features.pyramid import HogPyramid, Pyramid
+from vocrec.stages.detect import BOX_BYTES, Finder
+from vocrec.stages.scenes import SceneSource
+from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Storage
+
+#: Seconds for one value of a pyramid: to compute it, and to apply one filter to it.
+VALUE_SECONDS, FILTER_SECONDS = 4e-9, 6e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Pyramids(ImageNode[Pyramid], SceneSource):
+    """Computing one takes about as long as reading it would."""
+
+    image_loader: ImageLoader
+    features: HogPyramid
+
+    stage = "detect"
+    name = "pyramids"
+    value_type = Pyramid
+    storage = Storage.NEVER
+
+    @property
+    def loader(self) -> ImageLoader:
+        return self.image_loader
+
+    @property
+    def least_side(self) -> float:
+        return self.features.cell / self.features.zoom
+
+    def scene(self, get: Lookup) -> Pyramid:
+        return get(self)
+
+    def compute(self, image: Picture, get: Lookup) -> Pyramid:
+        return self.features(image.pixels(self.loader, "RGB"))
+
+    def cost(self, image: Picture) -> Cost:
+        return Cost(memory=10 * self._values(image), seconds=VALUE_SECONDS * self._values(image))
+
+    def scanning_cost(self, detector: Dpm, image: Picture, classes: int) -> Cost:
+        filters = 2 * detector.components * classes * (detector.parts + 1)
+        seconds = FILTER_SECONDS * self._values(image) * filters
+        return Cost(BOX_BYTES * classes * detector.detections, 1e8, seconds)
+
+    def training_cost(self, detector: Dpm, images: Images, classes: int) -> Cost:
+        schedule, count = detector.schedule, len(images)
+        scanned = count + sum(schedule.count(k, count) for k in range(len(schedule)))
+        seconds = scanned * self.scanning_cost(detector, images[0], classes).seconds
+        seconds += 2 * len(schedule) * count * self.cost(images[0]).seconds
+        weights = 4 * classes * detector.components * detector.length
+        return Cost(weights, min(detector.budget, 3 * count * weights) + 100 * weights, seconds)
+
+    def _values(self, image: Picture) -> float:
+        finest = math.prod(self.loader.working_size(*image.size)) / (self.least_side / 2) ** 2
+        return finest * self.features.channels / (1 - 4 ** (-1 / self.features.levels))
+
+
+@dataclass(frozen=True, eq=False)
+class Scanned(Finder):
+    pyramids: Pyramids
+    fitted: Node[Any]
+    dpm: Dpm
+    classes: int
+
+    @property
+    def scenes(self) -> Pyramids:
+        return self.pyramids
+
+    @property
+    def detector(self) -> Dpm:
+        return self.dpm
+
+    def compute(self, image: Picture, get: Lookup) -> Found:
+        return self.dpm.detect(get(self.fitted), get(self.pyramids))
+
+    def cost(self, image: Picture) -> Cost:
+        return self.pyramids.scanning_cost(self.dpm, image, self.classes)
