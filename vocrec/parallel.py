@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 from threadpoolctl import ThreadpoolController
 
@@ -50,6 +51,20 @@ def built_once(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
     def get(item: Item) -> Result:
         with lock:
             return cached(item)
+
+    return get
+
+
+def built_for_each(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """As `built_once`, but a result is kept for just as long as its item lives."""
+    built: WeakKeyDictionary[Item, Result] = WeakKeyDictionary()
+    lock = threading.Lock()
+
+    def get(item: Item) -> Result:
+        with lock:
+            if item not in built:
+                built[item] = build(item)
+            return built[item]
 
     return get
 

@@ -4,7 +4,7 @@ detector:
   _target_: vocrec.detection.dpm.detector.Dpm
   cell: 8  # of the root, in pixels. The parts' cells are half as wide
   levels: 10  # of the pyramid, in an octave
-  zoom: 1.0  # 2 finds objects of half the size, in four times as long
+  zoom: null  # 1, or 2 if a class is too small to find otherwise, which takes four times as long
   lbp: false  # true adds local binary patterns to the HOG
   components: 3  # of a class, each with its mirror image
   parts: 8  # of a component. 0 leaves roots alone

@@ -24,11 +24,10 @@ from vocrec.detection.subarray import best_windows
 from vocrec.learning.calibration import Calibration
 from vocrec.learning.linear import LinearModel
 from vocrec.model.file import load, save
-from vocrec.model.graphs import in_order, rewritten
+from vocrec.model.graphs import in_order
 from vocrec.model.model import Model
 from vocrec.stages.scenes import Staged
 from vocrec.store.memory import MemoryRun
-from vocrec.store.nodes import Given, Node
 from vocrec.units import format_bytes
 
 CLASSES = 1000

@@ -47,8 +47,8 @@ def test_it_learns_and_its_model_finds_new_objects_facing_either_way(own, succee
     summary = own("evaluate", choice).json
     assert summary["value"] > 0.9
     assert own("export", choice, "model=m.h5").built == ["held-out-detections"]
-    again = succeed("evaluate", *DPM[2:4], "model=m.h5", "workdir=w").json
-    assert written_scores(again) == written_scores(summary)
+    again = succeed("evaluate", *DPM[2:4], "model=m.h5").json
+    assert again["per_class"] == summary["per_class"]
     model = api.load("m.h5")
     for number in range(100, 106):
         image, corners = drawing(number, "flag")
@@ -87,7 +87,7 @@ def test_classes_take_turns_in_a_small_memory(own, attempt, monkeypatch):
     monkeypatch.setattr(
         Training, "relabel", lambda self, n, s: teams.add(tuple(s)) or relabel(self, n, s)
     )
-    assert own("evaluate", "detector.memory=1MB").json["value"] > 0.9 and teams == {(0,), (1,)}
+    assert own("evaluate", "detector.memory=6MB").json["value"] > 0.9 and teams == {(0,), (1,)}
     assert "Raise it" in attempt("train", *DPM, "detector.memory=10kB").err
 
 
@@ -120,17 +120,19 @@ def test_a_training_image_is_scored_by_a_model_that_has_not_seen_it(succeed):
         write(f"own/{number}.xml", xml(box("nothing", (x, y, x + 63, y + 63))))
     summary = succeed("export", *DPM, *BRIEF, "refit=all", "model=m.h5").json
     assert summary["value"] < 0.2
-    for number, found in enumerate(api.load("m.h5").predict("own/[0-3].png", threshold=0)):
+    for number, found in enumerate(
+        api.load("m.h5").predict([f"own/{k}.png" for k in range(4)], threshold=0)
+    ):
         corners = Path(f"own/{number}.xml").read_text()
         left = float(corners.partition("<xmin>")[2].partition("<")[0])
         assert found.boxes[0].box[0] == pytest.approx(left, abs=12)
 
 
-def test_objects_too_small_for_a_root_are_noted_and_found_with_zoom(own):
-    small = own("evaluate", "image.max_side=68").json
-    assert "raise detector.zoom" in small["notes"][0]
-    zoomed = own("evaluate", "image.max_side=68", "detector.zoom=2").json
-    assert not zoomed["notes"] and zoomed["value"] > 0.8 > small["value"]
+def test_objects_too_small_for_a_root_are_found_by_zooming(own):
+    small = own("evaluate", "image.max_side=68", "detector.zoom=1").json
+    assert "detector.zoom" in str(small["notes"])
+    zoomed = own("evaluate", "image.max_side=68").json
+    assert "detector.zoom" not in str(zoomed["notes"]) and zoomed["value"] > 0.8 > small["value"]
 
 
 def test_a_classifier_can_give_it_context(own):

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from vocrec.arrays import ByteArray, FloatArray
 from vocrec.detection.corpus import Corpus
@@ -66,8 +66,12 @@ class Detector(ABC):
     def detect(self, fitted: Any, scene: Any) -> Found:
         """It gives every class at least one box."""
 
-    def remarks(self, boxes: FloatArray) -> list[str]:
-        """What users should know of how it will fare with these training boxes."""
+    def suited_to(self, objects: Mapping[str, FloatArray]) -> Self:
+        """With whatever it chooses by each class's training boxes, in the scenes' pixels."""
+        return self
+
+    def remarks(self, objects: Mapping[str, FloatArray]) -> list[str]:
+        """What users should know of how it will fare with those."""
         return []
 
     def pictures(self, fitted: Any) -> Iterable[ByteArray]:

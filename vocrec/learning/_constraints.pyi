@@ -20,5 +20,4 @@ class Dual:
         starts: IntArray,
         order: IntArray,
         gaps: FloatArray,
-        losses: FloatArray,
     ) -> None: ...

@@ -59,7 +59,6 @@ cdef class Dual:
         const int64_t[::1] starts,  # in: of each example's, and the end
         const int64_t[::1] order,  # in: the examples to visit
         float[::1] gaps,  # out: each one's part of the duality gap, when it was visited
-        float[::1] losses,  # out: likewise
     ):
         """In each example, moves cost from the least violated constraint to the most."""
         cdef Py_ssize_t turn, example, k, i, to, source
@@ -81,7 +80,7 @@ cdef class Dual:
                 if unspent > 1e-6 and least > 0:
                     source, least = self.slack, 0
                 cost = self.costs[members[starts[example]]]
-                losses[example], gaps[example] = cost * most, cost * (most - paid)
+                gaps[example] = cost * (most - paid)
                 if most > least:
                     self.shares[self.slack] = unspent
                     step = (most - least) / (cost * self.distance(to, source) + <float>1e-20)

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 else:
     _constraints = load_kernel("vocrec.learning._constraints")
 
-#: It stops when the duality gap is this share of the objective.
-TOLERANCE = 0.01
+#: It stops when the duality gap is this share of the regulariser. With a small C, the objective
+#: would be no measure: nearly all of it is loss that no weights avoid.
+TOLERANCE = 0.03
 #: Sweeps over all examples, and after each, sweeps over those that are unsettled.
 MOST_SWEEPS = 30, 5
 #: The share of the room that is cleared when it is full.
@@ -126,14 +127,14 @@ class ConstraintCache:
             held.rows, held.margins, costs, shares, violations, variances, lower, free, weights
         )
         dual.start(members[shares[members] > 0])
-        gaps, losses = np.zeros((2, len(starts) - 1), np.float32)
+        gaps = np.zeros(len(starts) - 1, np.float32)
         shuffled = np.random.default_rng(0).permutation
         for _ in range(MOST_SWEEPS[0]):
-            dual.sweep(members, starts, shuffled(len(gaps)), gaps, losses)
-            if gaps.sum() <= tolerance * (prior.penalty(weights) + losses.sum()):
+            dual.sweep(members, starts, shuffled(len(gaps)), gaps)
+            if gaps.sum() <= tolerance * prior.penalty(weights):
                 break
             spent = np.add.reduceat(shares[members], starts[:-1])
             unsettled = np.flatnonzero((gaps > 0) | (spent > 0))
             for _ in range(MOST_SWEEPS[1]):
-                dual.sweep(members, starts, shuffled(unsettled), gaps, losses)
+                dual.sweep(members, starts, shuffled(unsettled), gaps)
         return weights

@@ -115,7 +115,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         "backend" not in given or used & set(as_section("backend", values["backend"]).values()),
         "backend has no effect: it computes SIFT, EM and Fisher vectors, and this run has none.",
     )
-    options.check_for(command, [config.dataset.root])
+    options.check_for(command, [config.dataset.root, getattr(config.dataset, "image_root", None)])
     require(
         not options.maps or options.model or config.dataset.trials == 1,
         "the maps are of one trial. Add dataset.trials=1.",

@@ -1,14 +1,16 @@
 """The nodes of `task=detection`. The classifier is there to give the detector its context."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from vocrec.arrays import FloatArray
 from vocrec.detection.corpus import Truth
 from vocrec.detection.dpm.detector import Dpm
+from vocrec.detection.interface import Detector
 from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import count, require
 from vocrec.evaluation.boxes import mirrored, sides
@@ -50,7 +52,7 @@ class DetectionGraph(Graph):
             )
             if tiny := (ours.difficult & ~given.difficult).sum():
                 notes.append(f"left out {count(tiny, 'training box')}: {TINY}")
-            notes += self.settings.detector.remarks(ours.boxes[~ours.difficult])
+            notes += self._detector.remarks(_usual_boxes(self._objects))
         return notes
 
     @cached_property
@@ -97,7 +99,7 @@ class DetectionGraph(Graph):
 
     @cached_property
     def _scenes(self) -> Scenes | Pyramids:
-        pipeline, detector = self.settings.pipeline, self.settings.detector
+        pipeline, detector = self.settings.pipeline, self._detector
         if isinstance(detector, PointDetector):
             return pipeline.scenes(self._maker, detector)
         assert isinstance(detector, Dpm)
@@ -106,7 +108,7 @@ class DetectionGraph(Graph):
     @cached_property
     def _boxes(self) -> Finder:
         scenes, fitted, classes = self._scenes, self.fitted, len(self.classes)
-        detector: Any = self.settings.detector
+        detector: Any = self._detector
         if isinstance(scenes, Pyramids):
             return Scanned(scenes, fitted, detector, classes)
         scene = Staged(scenes)
@@ -114,7 +116,7 @@ class DetectionGraph(Graph):
 
     @cached_property
     def _training(self) -> DetectorTraining:
-        train, images, detector = self.train, self._training_images, self.settings.detector
+        train, images, detector = self.train, self._training_images, self._detector
         require(
             self.classes, f"every box of split '{train.name}' is marked difficult, or is {TINY}"
         )
@@ -130,17 +132,25 @@ class DetectionGraph(Graph):
         )
 
     @cached_property
+    def _detector(self) -> Detector:
+        return self.settings.detector.suited_to(_usual_boxes(self._scaled))
+
+    @cached_property
+    def _scaled(self) -> dict[str, Objects]:
+        """In the pixels of the scenes."""
+        train, loader = self.train, self.settings.pipeline.image
+        scales = np.tile([loader.working_size(*i.size) for i in train.images] / train.frames, 2)
+        return {n: replace(o, boxes=o.boxes * scales[o.images]) for n, o in train.objects().items()}
+
+    @cached_property
     def _objects(self) -> dict[str, Objects]:
-        """In the pixels of the scenes. One that is narrower than a tile counts as difficult."""
-        by_class = self.train.objects()
-        scales = np.tile(self._scenes.sizes(self.train.images) / self.train.frames, 2)
+        """The same. One that is narrower than a tile counts as difficult."""
 
-        def scaled(objects: Objects) -> Objects:
-            boxes = objects.boxes * scales[objects.images]
-            is_tiny = sides(boxes).min(axis=1) < self._scenes.least_side
-            return replace(objects, boxes=boxes, difficult=objects.difficult | is_tiny)
+        def marked(objects: Objects) -> Objects:
+            is_tiny = sides(objects.boxes).min(axis=1) < self._scenes.least_side
+            return replace(objects, difficult=objects.difficult | is_tiny)
 
-        return {name: scaled(objects) for name, objects in by_class.items()}
+        return {name: marked(objects) for name, objects in self._scaled.items()}
 
     @property
     def _truth(self) -> Truth:
@@ -154,3 +164,8 @@ class DetectionGraph(Graph):
         return Truth(
             Objects.concatenated([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
         )
+
+
+def _usual_boxes(objects: Mapping[str, Objects]) -> dict[str, FloatArray]:
+    """Those that are not difficult, of the classes that have any."""
+    return {name: o.boxes[~o.difficult] for name, o in objects.items() if not o.difficult.all()}

@@ -15,6 +15,8 @@ from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Storage
 
 #: Seconds for one value of a pyramid: to compute it, and to apply one filter to it.
 VALUE_SECONDS, FILTER_SECONDS = 4e-9, 6e-11
+#: For each channel of a filter.
+SPECTRUM_BYTES = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,8 @@ class Pyramids(ImageNode[Pyramid], SceneSource):
     def scanning_cost(self, detector: Dpm, image: Picture, classes: int) -> Cost:
         filters = 2 * detector.components * classes * (detector.parts + 1)
         seconds = FILTER_SECONDS * self._values(image) * filters
-        return Cost(BOX_BYTES * classes * detector.detections, 1e8, seconds)
+        memory = 1e8 + filters * SPECTRUM_BYTES * self.features.channels
+        return Cost(BOX_BYTES * classes * detector.detections, memory, seconds)
 
     def training_cost(self, detector: Dpm, images: Images, classes: int) -> Cost:
         schedule, count = detector.schedule, len(images)
@@ -57,7 +60,11 @@ class Pyramids(ImageNode[Pyramid], SceneSource):
         seconds = scanned * self.scanning_cost(detector, images[0], classes).seconds
         seconds += 2 * len(schedule) * count * self.cost(images[0]).seconds
         weights = 4 * classes * detector.components * detector.length
-        return Cost(weights, min(detector.budget, 3 * count * weights) + 100 * weights, seconds)
+        return Cost(
+            3 * len(schedule) * weights,
+            min(detector.budget, 3 * count * weights) + 80 * weights,
+            seconds,
+        )
 
     def _values(self, image: Picture) -> float:
         finest = math.prod(self.loader.working_size(*image.size)) / (self.least_side / 2) ** 2

@@ -69,15 +69,16 @@ def add(
     float[:, ::1] scores,  # in and out: (components, positions)
     const int32_t[:, ::1] score_levels,  # in: start, rows and columns
 ):
+    """A score takes its terms in the order of the filters, however they are grouped."""
     cdef Py_ssize_t k, i, lane, y, x, left
     cdef const float *source
     cdef float *out
     with nogil:
         for k in range(levels.shape[0]):
-            for i in range(levels[k, 1]):
+            for y in range(score_levels[k, 1]):
                 for lane in range(targets.shape[0]):
-                    y, left = i - targets[lane, 1], targets[lane, 2]
-                    if 0 <= y < score_levels[k, 1]:
+                    i, left = y + targets[lane, 1], targets[lane, 2]
+                    if 0 <= i < levels[k, 1]:
                         source = &values[levels[k, 0] + i * levels[k, 3], lane]
                         out = &scores[targets[lane, 0], score_levels[k, 0] + y * score_levels[k, 2]]
                         for x in range(max(0, -left), min(score_levels[k, 2], levels[k, 2] - left)):

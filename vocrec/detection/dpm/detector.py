@@ -1,7 +1,8 @@
 """The part model as a detector."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from vocrec.detection.dpm.start import ROOT_AREAS, ROOT_ROOM
 from vocrec.detection.dpm.training import Recipe, Training
 from vocrec.detection.found import Found
 from vocrec.detection.interface import CrossFitted, Detector
-from vocrec.errors import require
+from vocrec.errors import require, some
 from vocrec.evaluation.boxes import clipped, sides
 from vocrec.evaluation.detection import MIN_OVERLAP, by_value
 from vocrec.features.pyramid import HogPyramid, Pyramid
@@ -26,19 +27,19 @@ from vocrec.learning.latent import alternate
 
 MOST_COMPONENTS = 8
 #: A class has room for so many constraints in each component, and so many more for each object.
-ROOM, ROOM_PER_OBJECT = 3000, 8
-LEAST_ROOM = 64
+ROOM, ROOM_PER_OBJECT = 3600, 8
+LEAST_ROOM = 1000
 #: Of each component, among which the boxes are chosen.
 LEAST_PEAKS = 32
-#: Users are told if this share of their boxes is too small to be found.
-MANY_SMALL = 0.2
+#: It is used if a class would otherwise be too small to find.
+AUTOMATIC_ZOOM = 2.0
 
 
 @dataclass(frozen=True)
 class Dpm(Detector):
     cell: int = 8
     levels: int = 10
-    zoom: float = 1.0
+    zoom: float | None = None  # chosen by the training boxes
     lbp: bool = False
     components: int = 3  # each with its mirror image
     parts: int = 8
@@ -71,7 +72,7 @@ class Dpm(Detector):
 
     @property
     def features(self) -> HogPyramid:
-        return HogPyramid(self.cell, self.levels, self.zoom, self.lbp)
+        return HogPyramid(self.cell, self.levels, 1.0 if self.zoom is None else self.zoom, self.lbp)
 
     @property
     def schedule(self) -> Schedule:
@@ -83,7 +84,7 @@ class Dpm(Detector):
         return HEAD + (ROOT_ROOM + self.parts * SIDE * SIDE) * self.features.channels
 
     def fit(self, corpus: Corpus[Pyramid]) -> CrossFitted[PartModel]:
-        most = int(self.budget // (self.components * self.length))
+        most = self._room
         require(
             most >= LEAST_ROOM,
             f"detector.memory={self.memory} holds only {most:,} examples a component. Raise it.",
@@ -119,14 +120,34 @@ class Dpm(Detector):
         found = Found(np.zeros_like(classes), classes, boxes, scores[:, None])
         return Found.voted(*found.by_class(), self.detections, self.max_overlap)
 
-    def remarks(self, boxes: FloatArray) -> list[str]:
-        least = self.latent_overlap * ROOT_AREAS[0] * (self.cell / self.zoom) ** 2
-        share = np.mean(sides(boxes).prod(axis=1) < least) if len(boxes) else 0
-        advice = "are smaller than any root. To find such objects, raise detector.zoom."
-        return [f"{share:.0%} of the training boxes {advice}"] if share >= MANY_SMALL else []
+    def suited_to(self, objects: Mapping[str, FloatArray]) -> Self:
+        if self.zoom:
+            return self
+        return replace(self, zoom=AUTOMATIC_ZOOM if replace(self, zoom=1)._small(objects) else 1.0)
+
+    def remarks(self, objects: Mapping[str, FloatArray]) -> list[str]:
+        small, notes = self._small(objects), []
+        if small:
+            notes.append(
+                f"most boxes of {some(small)} are smaller than any root. To find them, raise "
+                f"detector.zoom, which is {self.zoom:g}."
+            )
+        if many := [name for name, boxes in objects.items() if len(boxes) > self._room // 2]:
+            notes.append(f"detector.memory holds only {self._room // 2:,} boxes of {some(many)}")
+        return notes
 
     def pictures(self, fitted: PartModel) -> Iterator[ByteArray]:
         return (picture(fitted[own]) for own in by_value(fitted.classes).values())
+
+    @property
+    def _room(self) -> int:
+        """The constraints that `memory` holds for each component of one class."""
+        return int(self.budget // (self.components * self.length))
+
+    def _small(self, objects: Mapping[str, FloatArray]) -> list[str]:
+        """The classes most of whose boxes no window can frame."""
+        least = self.latent_overlap * ROOT_AREAS[0] * (self.cell / self.features.zoom) ** 2
+        return [name for name, own in objects.items() if np.median(sides(own).prod(axis=1)) < least]
 
 
 def _objects(corpus: Corpus[Pyramid]) -> Iterator[IntArray]:

@@ -13,16 +13,17 @@ from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.detection.dpm.model import HEAD, OCTAVES, PartModel
 from vocrec.detection.dpm.notes import COMPONENT, IMAGE, MOVES, OBJECT
 from vocrec.detection.dpm.prediction import predictor
+from vocrec.detection.dpm.weighting import Weighting
 from vocrec.features.pyramid import ONE
 from vocrec.learning.constraints import ConstraintCache, Constraints, Prior
 
 #: Of the priors, where a filter's weight has 1. That of the bias is about its last value.
 BIAS_VARIANCE, OCTAVE_VARIANCE, COST_VARIANCE = 100.0, 1.0, 0.1
 #: The least that a part pays for a move of one cell, on average over the two directions.
-LEAST_COST = 0.01
+LEAST_COST = 0.001
 LEAST_SHARE = 0.05
 #: Negatives stay in the cache while they score no further than this below the margin.
-SLACK = 0.1
+SLACK = 0.05
 #: The score of a component that has no object to learn from.
 UNTAUGHT = -5.0
 
@@ -38,6 +39,7 @@ class Learned:
 @dataclass(frozen=True)
 class Terms:
     c: float
+    weighting: Weighting
     room: int  # for each component's constraints
     folds: IntArray  # of the images
     held_out: list[int]  # the folds to make models without
@@ -45,7 +47,7 @@ class Terms:
 
 class ClassLearner:
     def __init__(self, model: PartModel, shares: FloatArray, terms: Terms) -> None:
-        self.model, self._shares, self._terms = model, shares, terms
+        self.model, self._shares, self.terms = model, shares, terms
         lengths = model.vectors.shape[1], MOVES + 2 * model.part_count
         self._caches = [ConstraintCache(terms.room, *lengths) for _ in range(len(model))]
         self._lessons: list[tuple[int, int, FloatArray]] = []
@@ -56,26 +58,26 @@ class ClassLearner:
 
     def add_lesson(self, component: int, image: int, lesson: FloatArray) -> None:
         """For box prediction."""
-        self._lessons.append((component, self._terms.folds[image], lesson))
+        self._lessons.append((component, self.terms.folds[image], lesson))
 
     def solve(self) -> None:
         self.model = self._solved()
         for cache in self._caches:
-            cache.shrink(self._terms.room, SLACK)
+            cache.shrink(self.terms.room, SLACK)
         lengths = np.linalg.norm(self.model.vectors[:, HEAD:], axis=1)
         shares = self._shares * lengths + 1e-20
         self._shares = np.maximum(shares / shares.sum(), LEAST_SHARE)
 
     def state(self) -> Learned:
         notes = np.vstack([cache.notes for cache in self._caches])
-        held_out = [self.model[:0], *map(self._solved, self._terms.held_out)]
+        held_out = [self.model[:0], *map(self._solved, self.terms.held_out)]
         negatives = notes[notes[:, OBJECT] < 0]
         return Learned(self.model, self._shares, negatives, PartModel.concatenated(held_out))
 
     def _solved(self, without: int | None = None) -> PartModel:
         """With fewer images, C is raised to match, so that scores keep their scale."""
-        model, folds = self.model, self._terms.folds
-        c = self._terms.c / np.mean(folds != without)
+        model, folds = self.model, self.terms.folds
+        c = self.terms.c / np.mean(folds != without)
         vectors, predictors = np.zeros_like(model.vectors), np.zeros_like(model.predictors)
         for k, cache in enumerate(self._caches):
             chosen: BoolArray = folds[cache.notes[:, IMAGE]] != without

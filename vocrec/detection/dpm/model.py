@@ -17,7 +17,7 @@ import numpy as np
 from vocrec.arrays import Array, FloatArray, IntArray, Records
 from vocrec.detection.dpm.fourier import SIDE
 from vocrec.features.pyramid import Pyramid, mirrored_cells
-from vocrec.parallel import built_once
+from vocrec.parallel import built_for_each
 
 #: The first two octaves each have a bias of their own: their cells are sharper than the others.
 OCTAVES = 3
@@ -85,7 +85,7 @@ class PartModel(Records):
         return replace(twin, parts=mirrored_cells(self.parts))
 
 
-@built_once
+@built_for_each
 def both_ways(model: PartModel) -> PartModel:
     """Each component, and after it its mirror image."""
     order = np.arange(2 * len(model)).reshape(2, -1).T.ravel()

@@ -15,7 +15,7 @@ from vocrec.detection.dpm.deformation import Springs, add_maps, room_for
 from vocrec.detection.dpm.fourier import GROUP, SIDE, FilterSpectra, LevelSpectra, tile_counts
 from vocrec.detection.dpm.model import PartModel, both_ways, octaves
 from vocrec.features.pyramid import ONE, OUTSIDE, Pyramid
-from vocrec.parallel import built_once
+from vocrec.parallel import built_for_each
 from vocrec.simd import WIDEST
 
 #: Levels are taken together up to about so many tiles, whose spectra then stay in the cache.
@@ -80,7 +80,7 @@ class _Bank:
         self.biases = (model.octave_biases + beyond[:, None]).astype(np.float32)
 
 
-_bank = built_once(_Bank)
+_bank = built_for_each(_Bank)
 
 
 def _squares(model: PartModel) -> Iterator[tuple[FloatArray, tuple[int, int, int]]]:

@@ -14,13 +14,13 @@ from vocrec.features.pyramid import ONE, OUTSIDE
 
 #: A root has the area of its smallest fifth of boxes, but from so many cells to so many.
 SMALL_SHARE, ROOT_AREAS = 0.2, (47, 78)
-MOST_ASPECT = 5
+MOST_ASPECT = 9
 #: Rounding its sides never gives a root more cells than this.
 ROOT_ROOM = 90
 #: A class has fewer components if each would otherwise get fewer boxes than this.
 LEAST_BOXES = 10
 #: A new part's length, and its cost for a move of one cell.
-PART_LENGTH, PART_COST = 0.1, 0.1
+PART_LENGTH, PART_COST = 0.1, 0.02
 TRIES = 20
 
 
@@ -50,6 +50,7 @@ def _shape(boxes: FloatArray) -> IntArray:
     width, height = sides(boxes).T
     aspect = np.clip(np.median(height / width), 1 / MOST_ASPECT, MOST_ASPECT)
     area = np.clip(np.quantile(width * height, SMALL_SHARE), *ROOT_AREAS)
+    area = max(area, (SIDE / 2) ** 2 * max(aspect, 1 / aspect))  # so that a part fits across it
     return np.rint(np.sqrt([area * aspect, area / aspect]))
 
 

@@ -31,7 +31,8 @@ class Team:
         """Any thread may call this."""
         haul = Haul({})
         for component, own in by_value(notes[:, COMPONENT]).items():
-            constraints = constraints_of(rows[own], notes[own])
+            costs = self._owners[component][0].terms.weighting.costs
+            constraints = constraints_of(rows[own], notes[own], costs)
             violations = constraints.margins - constraints.rows @ self._vectors[component]
             haul.constraints[component] = constraints, violations
         return haul

@@ -9,22 +9,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vocrec.arrays import Array, IntArray, turns
+from vocrec.arrays import Array, FloatArray, IntArray, turns
 from vocrec.detection.corpus import Corpus
 from vocrec.detection.dpm.learner import SLACK, ClassLearner, Learned, Terms
 from vocrec.detection.dpm.notes import COMPONENT, IMAGE, MOVES, OBJECT, noted, notes_of
 from vocrec.detection.dpm.peaks import peaks
-from vocrec.detection.dpm.placement import feature_vectors, placed
+from vocrec.detection.dpm.placement import Placements, feature_vectors, placed
 from vocrec.detection.dpm.prediction import lessons
 from vocrec.detection.dpm.schedule import Schedule
 from vocrec.detection.dpm.start import aspect_groups, blank_roots, facing_one_way, with_parts
 from vocrec.detection.dpm.team import Haul, Team
+from vocrec.detection.dpm.weighting import Weighting
 from vocrec.detection.dpm.windows import Windows, at_random, framing
 from vocrec.evaluation.detection import by_value
 from vocrec.features.pyramid import HogPyramid, Pyramid
 
 #: Random windows that start each component's negatives, and the images that they are from.
-RANDOM_WINDOWS, RANDOM_IMAGES = 1500, 500
+RANDOM_WINDOWS, RANDOM_IMAGES = 2500, 500
 #: The peaks of a component that mining looks at in an image, and the most that it takes.
 PEAKS, PER_IMAGE = 128, 24
 
@@ -54,6 +55,10 @@ class Training:
         self._groups = np.full(len(corpus.truth.classes), -1)  # −1 for an object that is not used
         for own in objects:
             self._groups[own] = aspect_groups(corpus.truth.objects.boxes[own], recipe.components)
+        self._weightings = [
+            Weighting.of(len(own), self._groups[own].max() + 1, room)
+            for own, room in zip(objects, rooms, strict=True)
+        ]
 
     @property
     def rounds(self) -> int:
@@ -70,10 +75,12 @@ class Training:
         corpus, recipe, learners = self._corpus, self._recipe, {}
         held_out = corpus.fold_numbers if number == self.rounds - 1 else []
         for column, state in states.items():
-            model = state.model
+            model, weighting = state.model, self._weightings[column]
+            if not number:
+                weighting = replace(weighting, copies=1)
             if number == recipe.schedule.first_with_parts:
                 model = with_parts(model, recipe.parts)
-            terms = Terms(recipe.c, self._rooms[column], corpus.folds, held_out)
+            terms = Terms(recipe.c, weighting, self._rooms[column], corpus.folds, held_out)
             learners[column] = ClassLearner(model, state.shares, terms)
         title, team = f"{self._title(number, states)}, objects", Team(learners)
         for haul in self._latent(title, team, states) if number else self._warped(title, team):
@@ -121,7 +128,9 @@ class Training:
                 own = np.flatnonzero((corpus.truth.classes == column) & (self._groups == group))
                 notes = np.zeros((len(own), MOVES), np.int32)
                 notes[:, IMAGE], notes[:, OBJECT], notes[:, COMPONENT] = objects.images[own], own, k
-                yield team.haul(facing_one_way(model[k : k + 1], [warped[i] for i in own.tolist()]), notes)
+                yield team.haul(
+                    facing_one_way(model[k : k + 1], [warped[i] for i in own.tolist()]), notes
+                )
 
     def _latent(self, title: str, team: Team, states: Mapping[int, Learned]) -> Iterator[Haul]:
         """The objects at their best, and the last round's negatives as they were and at theirs."""
@@ -141,9 +150,10 @@ class Training:
                 windows = framing(model, pyramid, own, box, self._recipe.latent_overlap)
                 if len(windows):
                     placements, scores = placed(model, pyramid, windows)
-                    best = placements[scores.argmax(0, keepdims=True)]
-                    notes.append(notes_of(image, each, best))
-                    (lesson,) = lessons(best, best.visible(model, pyramid), box)
+                    copies = self._weightings[corpus.truth.classes[each]].copies
+                    best = _best_of_levels(placements, scores, copies)
+                    notes.append(notes_of(image, each * copies + np.arange(copies), best))
+                    lesson = lessons(best, best.visible(model, pyramid), box)[0]
                     taught.append((best.components[0], image, lesson))
             unique = np.unique(np.vstack(notes), axis=0)
             haul = team.haul(feature_vectors(model, pyramid, noted(unique)), unique)
@@ -174,3 +184,12 @@ class Training:
     def _title(self, number: int, team: Mapping[int, object]) -> str:
         some = f"classes {min(team) + 1} to {max(team) + 1}, " * (len(team) < len(self._objects))
         return f"{some}round {number + 1} of {self.rounds}"
+
+
+def _best_of_levels(placements: Placements, scores: FloatArray, count: int) -> Placements:
+    """The best, and then that of each other level with its component and facing, over and over."""
+    ranked = placements[np.argsort(-scores, kind="stable")]
+    alike = ranked[
+        (ranked.components == ranked.components[0]) & (ranked.mirrored == ranked.mirrored[0])
+    ]
+    return alike[np.resize(np.sort(np.unique(alike.levels, return_index=True)[1]), count)]
