@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import SMALL, TINY
+from support import SMALL
 
 from scripts.tables.__main__ import main
 from scripts.tables.layout import HERE, Layout
@@ -79,14 +79,13 @@ def test_tables_6_3_and_6_4_quote_other_detectors_and_add_our_other_rankings(tab
 
 
 def test_figure_6_3_measures_both_detectors_beside_the_published_estimates(demo):
-    own = [f"emas:{each}" for each in TINY]
-    main("figure-6.3", *DEMO[:3], *own, "dataset.train_per_class=2", "classes=40,1")
+    main("figure-6.3", *DEMO, "dataset.train_per_class=2", "classes=40,1")
     with Path("runs/tables/figure-6.3.csv").open() as file:
         one, many = ({k: float(v) for k, v in line.items()} for line in csv.DictReader(file))
     assert (one["classes"], many["Part model published"]) == (1, 200.375)
     assert min(many["EMAS ours"], many["Part model ours"]) > 0
     assert Image.open("runs/tables/figure-6.3.png").size == (1500, 600)
-    for bad in ("classes=0", "dpm:detector=emas"):
+    for bad in ("classes=0", "detector=emas"):
         with pytest.raises(InputError, match=bad.partition("=")[0]):
             main("figure-6.3", bad)
 

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scripts.tables.layout import uncoded
 from scripts.tables.running import Job
 from scripts.widening import widened
 from vocrec.cli.overrides import by_key
@@ -29,10 +30,8 @@ from vocrec.stages.run import run
 NAME, TITLE = "figure-6.3", "Figure 6.3: the cost of detection by the number of classes"
 COUNTS, MOST_CLASSES, IMAGES = "1,3,10,30,100,300,1000", 3000, 6
 SHARED = ["dataset=voc07", "dataset.train_per_class=8", "detector.context=false"]
-DETECTORS = {
-    "EMAS": ["experiment=ch6_ilsvrc", "detector.rounds=0"],
-    "Part model": ["task=detection", "detector=dpm", "detector.root_rounds=0", "detector.rounds=1"],
-}
+EMAS = ["experiment=ch6_ilsvrc", "detector.rounds=0"]
+PART_MODEL = ["task=detection", "detector=dpm", "detector.root_rounds=0", "detector.rounds=1"]
 #: Seconds for an image, and for each class in it.
 PUBLISHED = {
     "EMAS": (1.9, 0.056),
@@ -46,7 +45,7 @@ Curves = dict[str, list[tuple[float, float, float]]]
 
 
 def cost_figure(given: Sequence[str]) -> tuple[Path, dict[str, str], list[Panel]]:
-    """The workdir, the text of each kind of file, and the plots. `NAME:KEY=VALUE` is for one."""
+    """The workdir, the text of each kind of file, and the plots."""
     counts = by_key([f"classes={COUNTS}", *given])["classes"].split(",")
     require(
         all(each.isdecimal() and 1 <= int(each) <= MOST_CLASSES for each in counts),
@@ -55,12 +54,12 @@ def cost_figure(given: Sequence[str]) -> tuple[Path, dict[str, str], list[Panel]
     given = [each for each in given if "classes" not in by_key([each])]
     for key in by_key(given):
         require(
-            key.rpartition(":")[2] not in ("experiment", "task", "detector", "detector.context"),
+            key not in ("experiment", "task", "detector", "detector.context"),
             f"{key} would change what {NAME} compares. Leave it out of ARGS.",
         )
     jobs = {
-        label: Job.of([*SHARED, *own, *_aimed(given, name)])
-        for (label, own), name in zip(DETECTORS.items(), ("emas", "dpm"), strict=True)
+        "EMAS": Job.of([*SHARED, *EMAS, *given]),
+        "Part model": Job.of([*SHARED, *PART_MODEL, *uncoded(given)]),
     }
     numbers, ours = sorted(set(map(int, counts))), {}
     for label, job in jobs.items():
@@ -77,12 +76,6 @@ def cost_figure(given: Sequence[str]) -> tuple[Path, dict[str, str], list[Panel]
         for title, curves in ((how, ours), (PUBLISHED_AS, theirs))
     ]
     return job.config.workdir, _texts(numbers, ours, theirs, how), panels
-
-
-def _aimed(given: Sequence[str], name: str) -> list[str]:
-    """Those for all, and those for that detector without its name."""
-    others = tuple(f"{each}:" for each in ("emas", "dpm") if each != name)
-    return [each.removeprefix(f"{name}:") for each in given if not each.startswith(others)]
 
 
 def _trained(job: Job) -> tuple[Model, list[Path]]:

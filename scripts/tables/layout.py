@@ -1,6 +1,7 @@
 """A table's layout: its cells, and the overrides that make each."""
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -11,6 +12,7 @@ import yaml
 
 from vocrec.cli.overrides import by_key
 from vocrec.errors import require
+from vocrec.stages.config import CODED_KEYS
 
 HERE = Path(__file__).parent
 
@@ -45,6 +47,7 @@ class Layout:
     other_means: dict[str, str] = field(default_factory=dict)  # lines after those, with metrics
     steps: dict[str, list[str]] = field(default_factory=dict)  # lines of the time, with nodes
     quoted: list[str] = field(default_factory=list)  # columns that only the paper has
+    uncoded: list[str] = field(default_factory=list)  # columns whose detector codes no points
     baseline: str = ""  # a row that the others are also shown as differences from
     large: bool = False  # codes and vectors are removed after each trial of each column
     plot: str = ""  # what the columns count, if they are also drawn
@@ -95,12 +98,12 @@ class Layout:
         datasets = {cell: by_key([*each, *given])["dataset"] for cell, each in own.items()}
         names = list(dict.fromkeys(datasets.values()))
         aimed = [_aim(each, names) for each in given]
-        return {
-            cell: _merged(
-                [*each, *(text for name, text in aimed if name in (None, datasets[cell]))]
-            )
-            for cell, each in own.items()
-        }
+
+        def concerning(cell: Cell) -> list[str]:
+            texts = [text for name, text in aimed if name in (None, datasets[cell])]
+            return uncoded(texts) if cell.column in self.uncoded else texts
+
+        return {cell: _merged([*each, *concerning(cell)]) for cell, each in own.items()}
 
     def published_figures(self) -> dict[tuple[str, Cell], str]:
         """By measure and cell, with the digits that were printed."""
@@ -114,6 +117,11 @@ class Layout:
             for column, value in zip(columns, values, strict=True)
             if value
         }
+
+
+def uncoded(overrides: Sequence[str]) -> list[str]:
+    """Those that concern a detector with features of its own."""
+    return [each for each in overrides if re.split("[.=]", each.lstrip("+~"))[0] not in CODED_KEYS]
 
 
 def _aim(override: str, datasets: list[str]) -> tuple[str | None, str]:

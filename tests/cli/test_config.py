@@ -157,7 +157,7 @@ def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
         assert parts(section) == [type(part)() for part in parts(section)]
 
 
-@pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored"])
+@pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored", "dpm"])
 def test_detectors_have_the_same_defaults_in_python(vocrec, name):
     composed = vocrec("detect", "--cfg", "job", f"detector={name}", "--resolve").out
     config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "detect", [])

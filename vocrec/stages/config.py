@@ -80,8 +80,12 @@ class Config:
 
 PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
 CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
-#: What else has no use in a run that codes no points.
-CODED_KEYS = ["backend", "cache", "flip", "vocabulary"]
+#: What a detector has no use for, unless a classifier gives it context.
+CLASSIFIER_KEYS = [*(key for key in PIPELINE_KEYS if key not in CODE_KEYS), "classifier", "svm"]
+#: The same for one that codes no points, and the commands that it has no use for.
+CODED_KEYS = {*PIPELINE_KEYS, *CLASSIFIER_KEYS, "backend", "cache", "flip", "vocabulary"} - {
+    "image"
+}
 CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 #: What only a run of our own methods uses.
 METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "detector", "svm", "backend", "cache"]
@@ -172,10 +176,9 @@ def _detection(
         isinstance(pipeline.coding, Pointwise) or not is_coded,
         "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
     )
-    unused = {*PIPELINE_KEYS, "classifier", "svm", *(() if is_coded else CODED_KEYS)} - {*keys}
     for key in () if context else given:
         require(
-            key.partition(".")[0] not in unused,
+            key.partition(".")[0] not in (CLASSIFIER_KEYS if is_coded else CODED_KEYS),
             f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
             "detector.context=true.",
         )

@@ -9,6 +9,7 @@ columns:
   EMAS rescored: [task=detection, detector=emas_rescored]
   Part model: [task=detection, detector=dpm]
 quoted: [UOCTTI 2007]
+uncoded: [Part model]
 other_means:
   mean without context: map_no_context
   mean by the raw sum: map_raw_sum

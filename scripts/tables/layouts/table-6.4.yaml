@@ -6,6 +6,7 @@ per_class: true
 columns:
   EMAS: [experiment=ch6_emas]
   Part model: [task=detection, detector=dpm]
+uncoded: [Part model]
 other_means:
   mean without context: map_no_context
 notes:
