@@ -61,10 +61,8 @@ def test_the_python_examples_run(birds):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_headings_that_exist(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        headings = re.findall(
-            r"^#+ (.*)", (page.parent / (file or page.name)).read_text("utf-8"), re.M
-        )
-        assert anchor in [
-            "",
-            *(re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings),
-        ]
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

@@ -83,9 +83,8 @@ CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
 #: What a detector has no use for, unless a classifier gives it context.
 CLASSIFIER_KEYS = [*(key for key in PIPELINE_KEYS if key not in CODE_KEYS), "classifier", "svm"]
 #: The same for one that codes no points, and the commands that it has no use for.
-CODED_KEYS = {*PIPELINE_KEYS, *CLASSIFIER_KEYS, "backend", "cache", "flip", "vocabulary"} - {
-    "image"
-}
+CODED_KEYS = [key for key in (*CODE_KEYS, *CLASSIFIER_KEYS) if key != "image"]
+CODED_KEYS += ["backend", "cache", "flip", "vocabulary"]
 CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 #: What only a run of our own methods uses.
 METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "detector", "svm", "backend", "cache"]

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from vocrec.detection.dpm.start import (
     facing_back,
     with_parts,
 )
+from vocrec.detection.dpm.weighting import OBJECT_COST, Weighting
 
 
 def boxes_of(*sides):
@@ -65,3 +67,13 @@ def test_the_last_rounds_mine_every_image(total, rounds, least):
     mined = [np.concatenate(schedule.batches(k, images)) for k in range(len(schedule))]
     assert not len(mined[0]) and all(len(set(each)) == len(each) for each in mined)
     assert set(np.concatenate(mined[-3:])) == set(images)
+
+
+@given(components=st.integers(1, 8), room=st.integers(1000, 30_000), share=st.floats(0, 0.5))
+def test_copies_leave_room_for_negatives_that_outweigh_the_objects(components, room, share):
+    objects = max(components, int(share * room))
+    weighting = Weighting.of(objects, components, room)
+    of_copy, of_negative = weighting.costs
+    assert of_copy * weighting.copies == pytest.approx(OBJECT_COST)
+    assert objects * weighting.copies <= room / 2  # even if one component takes them all
+    assert of_negative * room / 2 > OBJECT_COST * objects / components
