@@ -1,5 +1,6 @@
 """`detector=dpm` through the stages."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image, ImageDraw
 from support import box, write, written_scores, xml
 
 import vocrec as api
+from vocrec.detection.corpus import Corpus
 from vocrec.detection.dpm.training import Training
 from vocrec.evaluation.boxes import overlap
 from vocrec.store.checkpoints import StoredCheckpoints
@@ -78,7 +80,7 @@ def test_training_resumes_by_class_and_round_to_the_same_model(own, attempt, mon
         assert attempt("detect", *DPM, *BRIEF).code == 130
     monkeypatch.setattr(Training, "relabel", watched)
     assert written_scores(own("detect", "threads=1").json) == expected
-    assert rounds == [(1, [1]), (2, [0, 1])]
+    assert rounds == [(1, [1]), (2, [0, 1]), *3 * [(0, [0, 1]), (1, [0, 1])]]
     assert not list(Path("runs/train").glob("*steps*"))
 
 
@@ -126,6 +128,28 @@ def test_a_training_image_is_scored_by_a_model_that_has_not_seen_it(succeed):
         corners = Path(f"own/{number}.xml").read_text()
         left = float(corners.partition("<xmin>")[2].partition("<")[0])
         assert found.boxes[0].box[0] == pytest.approx(left, abs=12)
+
+
+def test_a_folds_model_meets_every_image_but_those_of_the_fold(own, monkeypatch):
+    met, each, folds = defaultdict(set), Corpus.each, []
+
+    def watched(self, title, task, images):
+        met[title.partition(",")[0]].update(images)
+        folds[:] = self.folds
+        return each(self, title, task, images)
+
+    monkeypatch.setattr(Corpus, "each", watched)
+    own("train")
+    for fold in range(3):
+        assert met[f"model without fold {fold + 1}"] == set(np.flatnonzero(np.array(folds) != fold))
+
+
+def test_a_class_may_lie_in_one_fold(own):
+    write("own/0.xml", xml(box("single", drawing(0, "flag")[1] + 1)))
+    own("export", "refit=all", "model=m.h5")
+    (found,) = api.load("m.h5").predict("own/0.png", threshold=0)
+    best = next(each for each in found.boxes if each.label == "single")
+    assert overlap(np.array(best.box), drawing(0, "flag")[1]) > 0.5
 
 
 def test_objects_too_small_for_a_root_are_found_by_zooming(own):

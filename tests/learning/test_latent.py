@@ -53,11 +53,9 @@ def test_the_solver_reaches_the_optimum_of_the_quadratic_program(
     cache.add(given[:25], np.zeros(25))
     cache.solve(prior, 1.0)  # from which it goes on
     cache.add(given, np.zeros(40))
-    for chosen in (None, examples % 2 == 0, None):
-        expected = qp_solution(given if chosen is None else given[chosen], prior, 0.05)
-        weights = cache.solve(prior, 0.05, chosen, tolerance=1e-6)
-        assert weights[:USED] == pytest.approx(expected, abs=2e-3)
-        assert weights[:2].min() == np.float32(0.4)
+    weights = cache.solve(prior, 0.05, tolerance=1e-6)
+    assert weights[:USED] == pytest.approx(qp_solution(given, prior, 0.05), abs=2e-3)
+    assert weights[:2].min() == np.float32(0.4)
 
 
 def test_a_full_cache_drops_the_easiest_negatives_and_no_positive():
@@ -80,7 +78,7 @@ class Weights:
 class Bags:
     """Multiple-instance learning: in a positive bag, one instance has the model's own feature."""
 
-    rounds = 4
+    name, rounds = "model", 4
 
     def __init__(self):
         self.bags = np.random.default_rng(0).integers(-3, 4, (2, 30, 5, USED))

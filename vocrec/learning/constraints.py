@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vocrec.arrays import Array, BoolArray, FloatArray, IntArray, Records
+from vocrec.arrays import Array, FloatArray, IntArray, Records
 from vocrec.errors import require
 from vocrec.learning.descent import RUN
 from vocrec.simd import load_kernel, padded_rows
@@ -104,21 +104,10 @@ class ConstraintCache:
         self._taken[dropped] = False
         self._known.difference_update(note.tobytes() for note in self._held.notes[dropped])
 
-    def solve(
-        self,
-        prior: Prior,
-        c: float,
-        chosen: BoolArray | None = None,
-        tolerance: float = TOLERANCE,
-    ) -> FloatArray:
-        """The weights, with each cost times `c`. It starts from the last solution.
-
-        With `chosen`, in the order of `notes`, only those take part, and nothing is changed.
-        """
+    def solve(self, prior: Prior, c: float, tolerance: float = TOLERANCE) -> FloatArray:
+        """The weights, with each cost times `c`. It starts from the last solution."""
         held, members = self._held, np.flatnonzero(self._taken)
         shares, violations = self._shares, self._violations
-        if chosen is not None:
-            members, shares, violations = members[chosen], shares.copy(), violations.copy()
         members = members[np.argsort(held.examples[members], kind="stable")]
         starts = np.append(np.unique(held.examples[members], return_index=True)[1], len(members))
         variances, lower, free = map(padded_rows, (prior.variances, prior.lower, prior.means))

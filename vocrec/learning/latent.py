@@ -46,6 +46,9 @@ class Learner(Protocol[Learned_co]):
 class Problem(Protocol[State]):
     """Models go by their numbers. What one learns must not depend on which others are there."""
 
+    #: Tells its checkpoints from those of other problems.
+    name: str
+
     @property
     def rounds(self) -> int: ...
 
@@ -70,13 +73,13 @@ def alternate(
     states, reached = {model: problem.start(model) for model in models}, dict.fromkeys(models, 0)
     for model in models:
         for number in range(problem.rounds, 0, -1):
-            if kept := checkpoints.load(_name(model, number), type(states[model])):
+            if kept := checkpoints.load(_name(problem, model, number), type(states[model])):
                 states[model], reached[model] = kept, number
                 break
     for number in range(min(reached.values()), problem.rounds):
         due = {model: states[model] for model in models if reached[model] <= number}
         for model, state in _round(problem, number, due, workers).items():
-            checkpoints.save(_name(model, number + 1), state)
+            checkpoints.save(_name(problem, model, number + 1), state)
             states[model] = state
     return list(states.values())
 
@@ -92,5 +95,5 @@ def _round(
     return dict(zip(learners, learned, strict=True))
 
 
-def _name(model: int, rounds: int) -> str:
-    return f"model {model} after {rounds}"
+def _name(problem: Problem[State], model: int, rounds: int) -> str:
+    return f"{problem.name} {model} after {rounds}"

@@ -55,16 +55,15 @@ class Pyramids(ImageNode[Pyramid], SceneSource):
         return Cost(BOX_BYTES * classes * detector.detections, memory, seconds)
 
     def training_cost(self, detector: Dpm, images: Images, classes: int) -> Cost:
-        schedule, count = detector.schedule, len(images)
-        scanned = count + sum(schedule.count(k, count) for k in range(len(schedule)))
-        seconds = scanned * self.scanning_cost(detector, images[0], classes).seconds
-        seconds += 2 * len(schedule) * count * self.cost(images[0]).seconds
+        schedule, count, folds = detector.schedule, len(images), detector.folds
+        trainings = [(schedule, count), *[(schedule.halved(), count - count // folds)] * folds]
+        rounds = [(own.count(k, seen), seen) for own, seen in trainings for k in range(len(own))]
+        mined, relabelled = map(sum, zip(*rounds, strict=True))
+        seconds = (count + mined) * self.scanning_cost(detector, images[0], classes).seconds
+        seconds += 2 * relabelled * self.cost(images[0]).seconds
         weights = 4 * classes * detector.components * detector.length
-        return Cost(
-            3 * len(schedule) * weights,
-            min(detector.budget, 3 * count * weights) + 80 * weights,
-            seconds,
-        )
+        memory = min(detector.budget, 3 * count * weights) + 80 * weights
+        return Cost(3 * len(rounds) * weights, memory, seconds)
 
     def _values(self, image: Picture) -> float:
         finest = math.prod(self.loader.working_size(*image.size)) / (self.least_side / 2) ** 2

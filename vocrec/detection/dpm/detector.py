@@ -95,20 +95,16 @@ class Dpm(Detector):
         recipe = Recipe(
             self.features, self.schedule, self.components, self.parts, self.c, *overlaps
         )
-        training = Training(corpus, recipe, objects, rooms)
-        states = [
-            state
-            for team in _teams(rooms, most)
-            for state in alternate(training, team, corpus.checkpoints, corpus.workers)
-        ]
-        without = {
-            fold: PartModel.concatenated(
-                each.held_out[turn * len(each.model) : (turn + 1) * len(each.model)]
-                for each in states
+
+        def trained(without: int | None = None) -> PartModel:
+            training = Training(corpus, recipe, objects, rooms, without)
+            return PartModel.concatenated(
+                state.model
+                for team in _teams(rooms, most)
+                for state in alternate(training, team, corpus.checkpoints, corpus.workers)
             )
-            for turn, fold in enumerate(corpus.fold_numbers)
-        }
-        return CrossFitted(PartModel.concatenated(each.model for each in states), without)
+
+        return CrossFitted(trained(), {fold: trained(fold) for fold in corpus.fold_numbers})
 
     def detect(self, fitted: PartModel, scene: Pyramid) -> Found:
         windows, _ = peaks(fitted, scene, max(self.detections, LEAST_PEAKS))

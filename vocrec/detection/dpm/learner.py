@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.arrays import FloatArray, IntArray
 from vocrec.detection.dpm.model import HEAD, OCTAVES, PartModel
-from vocrec.detection.dpm.notes import COMPONENT, IMAGE, MOVES, OBJECT
+from vocrec.detection.dpm.notes import COMPONENT, MOVES, OBJECT
 from vocrec.detection.dpm.prediction import predictor
 from vocrec.detection.dpm.weighting import Weighting
 from vocrec.features.pyramid import ONE
@@ -33,7 +33,6 @@ class Learned:
     model: PartModel
     shares: FloatArray  # (components,): λ
     negatives: IntArray  # the notes of those in the cache
-    held_out: PartModel  # after the last round: the components trained without each fold in turn
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,6 @@ class Terms:
     c: float
     weighting: Weighting
     room: int  # for each component's constraints
-    folds: IntArray  # of the images
-    held_out: list[int]  # the folds to make models without
 
 
 class ClassLearner:
@@ -50,15 +47,15 @@ class ClassLearner:
         self.model, self._shares, self.terms = model, shares, terms
         lengths = model.vectors.shape[1], MOVES + 2 * model.part_count
         self._caches = [ConstraintCache(terms.room, *lengths) for _ in range(len(model))]
-        self._lessons: list[tuple[int, int, FloatArray]] = []
+        self._lessons: list[list[FloatArray]] = [[] for _ in range(len(model))]
 
     def add(self, component: int, constraints: Constraints, violations: FloatArray) -> None:
         constraints.notes[:, COMPONENT] = component
         self._caches[component].add(constraints, violations)
 
-    def add_lesson(self, component: int, image: int, lesson: FloatArray) -> None:
+    def add_lesson(self, component: int, lesson: FloatArray) -> None:
         """For box prediction."""
-        self._lessons.append((component, self.terms.folds[image], lesson))
+        self._lessons[component].append(lesson)
 
     def solve(self) -> None:
         self.model = self._solved()
@@ -70,25 +67,20 @@ class ClassLearner:
 
     def state(self) -> Learned:
         notes = np.vstack([cache.notes for cache in self._caches])
-        held_out = [self.model[:0], *map(self._solved, self.terms.held_out)]
-        negatives = notes[notes[:, OBJECT] < 0]
-        return Learned(self.model, self._shares, negatives, PartModel.concatenated(held_out))
+        return Learned(self.model, self._shares, notes[notes[:, OBJECT] < 0])
 
-    def _solved(self, without: int | None = None) -> PartModel:
-        """With fewer images, C is raised to match, so that scores keep their scale."""
-        model, folds = self.model, self.terms.folds
-        c = self.terms.c / np.mean(folds != without)
+    def _solved(self) -> PartModel:
+        model = self.model
         vectors, predictors = np.zeros_like(model.vectors), np.zeros_like(model.predictors)
         for k, cache in enumerate(self._caches):
-            chosen: BoolArray = folds[cache.notes[:, IMAGE]] != without
-            if not (cache.examples[chosen] < 0).any():
-                vectors[k] = _prior(model[k : k + 1]).lower.clip(0)
+            prior = _prior(model[k : k + 1])
+            if not (cache.examples < 0).any():
+                vectors[k] = prior.lower.clip(0)
                 vectors[k, OCTAVES - 1] = UNTAUGHT
                 continue
-            subset = None if without is None else chosen
-            vectors[k] = cache.solve(_prior(model[k : k + 1]), c / self._shares[k], subset)
-            if own := [each for at, fold, each in self._lessons if at == k and fold != without]:
-                predictors[k] = predictor(np.array(own))
+            vectors[k] = cache.solve(prior, self.terms.c / self._shares[k])
+            if self._lessons[k]:
+                predictors[k] = predictor(np.array(self._lessons[k]))
         return replace(model.with_vectors(vectors), predictors=predictors)
 
 

@@ -1,6 +1,7 @@
 """The rounds of a part model's training, and the images that each mines for negatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 #: A round is solved again after so many images, then after twice as many, up to the most.
 FIRST_BATCH, MOST_BATCH = 24, 400
@@ -20,6 +21,9 @@ class Schedule:
     @property
     def first_with_parts(self) -> int:
         return 1 + self.roots
+
+    def halved(self) -> Self:
+        return replace(self, roots=-(-self.roots // 2), rounds=-(-self.rounds // 2))
 
     def count(self, number: int, total: int) -> int:
         """How many of `total` images that round mines."""

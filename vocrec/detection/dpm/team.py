@@ -16,7 +16,7 @@ class Haul:
     """What an image gives the team's components, by their numbers."""
 
     constraints: dict[int, tuple[Constraints, FloatArray]]  # with how much each is violated
-    lessons: list[tuple[int, int, FloatArray]] = field(default_factory=list)  # with the image
+    lessons: list[tuple[int, FloatArray]] = field(default_factory=list)
 
 
 class Team:
@@ -41,6 +41,6 @@ class Team:
         for component, each in haul.constraints.items():
             learner, own = self._owners[component]
             learner.add(own, *each)
-        for component, image, lesson in haul.lessons:
+        for component, lesson in haul.lessons:
             learner, own = self._owners[component]
-            learner.add_lesson(own, image, lesson)
+            learner.add_lesson(own, lesson)

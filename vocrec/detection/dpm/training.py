@@ -6,6 +6,7 @@ later one, an object is whichever window that frames it scores best. Parts join 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -40,9 +41,17 @@ class Recipe:
     latent_overlap: float
     negative_overlap: float
 
+    def for_fold(self, share: float) -> Self:
+        """On that share of the images. C is raised to match, so that scores keep their scale."""
+        return replace(self, schedule=self.schedule.halved(), c=self.c / share)
+
 
 class Training:
-    """The `Problem` of `vocrec.learning.latent`. `objects` has each class's, by their numbers."""
+    """The `Problem` of `vocrec.learning.latent`. `objects` has each class's, by their numbers.
+
+    Training `without` a fold starts afresh. Negatives that were mined for the whole model resemble
+    the fold's objects, and a model that learned from them would learn to miss those.
+    """
 
     def __init__(
         self,
@@ -50,8 +59,13 @@ class Training:
         recipe: Recipe,
         objects: Sequence[IntArray],
         rooms: Sequence[int],
+        without: int | None = None,
     ) -> None:
-        self._corpus, self._recipe, self._objects, self._rooms = corpus, recipe, objects, rooms
+        self.name = "model" if without is None else f"model without fold {without + 1}"
+        self._corpus, self._objects, self._rooms = corpus, objects, rooms
+        self._images = [image for image in corpus.shuffled if corpus.folds[image] != without]
+        share = len(self._images) / corpus.originals
+        self._recipe = recipe if without is None else recipe.for_fold(share)
         self._groups = np.full(len(corpus.truth.classes), -1)  # −1 for an object that is not used
         for own in objects:
             self._groups[own] = aspect_groups(corpus.truth.objects.boxes[own], recipe.components)
@@ -59,6 +73,7 @@ class Training:
             Weighting.of(len(own), self._groups[own].max() + 1, room)
             for own, room in zip(objects, rooms, strict=True)
         ]
+        self._is_used = (self._groups >= 0) & (corpus.folds[corpus.truth.objects.images] != without)
 
     @property
     def rounds(self) -> int:
@@ -69,18 +84,17 @@ class Training:
         boxes = self._corpus.truth.objects.boxes[own] * features.zoom / features.cell
         roots = blank_roots(model, boxes, self._groups[own], features.channels)
         shares = np.full(len(roots), 1 / len(roots))
-        return Learned(roots, shares, np.zeros((0, MOVES), np.int32), roots[:0])
+        return Learned(roots, shares, np.zeros((0, MOVES), np.int32))
 
     def relabel(self, number: int, states: Mapping[int, Learned]) -> dict[int, ClassLearner]:
-        corpus, recipe, learners = self._corpus, self._recipe, {}
-        held_out = corpus.fold_numbers if number == self.rounds - 1 else []
+        recipe, learners = self._recipe, {}
         for column, state in states.items():
             model, weighting = state.model, self._weightings[column]
             if not number:
                 weighting = replace(weighting, copies=1)
             if number == recipe.schedule.first_with_parts:
                 model = with_parts(model, recipe.parts)
-            terms = Terms(recipe.c, weighting, self._rooms[column], corpus.folds, held_out)
+            terms = Terms(recipe.c, weighting, self._rooms[column])
             learners[column] = ClassLearner(model, state.shares, terms)
         title, team = f"{self._title(number, states)}, objects", Team(learners)
         for haul in self._latent(title, team, states) if number else self._warped(title, team):
@@ -88,7 +102,7 @@ class Training:
         return learners
 
     def batches(self, number: int) -> list[list[int]]:
-        return self._recipe.schedule.batches(number, self._corpus.shuffled)
+        return self._recipe.schedule.batches(number, self._images)
 
     def mine(self, number: int, learners: Mapping[int, ClassLearner], batch: Sequence[int]) -> None:
         team = Team(learners)
@@ -102,7 +116,7 @@ class Training:
 
     def _warped(self, title: str, team: Team) -> Iterator[Haul]:
         corpus, model, objects = self._corpus, team.model, self._corpus.truth.objects
-        sampled = set(corpus.shuffled[:RANDOM_IMAGES])
+        sampled = set(self._images[:RANDOM_IMAGES])
         per_image, warp = (
             min(PER_IMAGE, RANDOM_WINDOWS // len(sampled)),
             self._recipe.features.warped,
@@ -124,8 +138,9 @@ class Training:
             warped |= cells
             yield haul
         for column, components in team.components.items():
-            for group, k in enumerate(components):
-                own = np.flatnonzero((corpus.truth.classes == column) & (self._groups == group))
+            used = np.flatnonzero(self._is_used & (corpus.truth.classes == column))
+            for group, places in by_value(self._groups[used]).items():
+                k, own = components[group], used[places]
                 notes = np.zeros((len(own), MOVES), np.int32)
                 notes[:, IMAGE], notes[:, OBJECT], notes[:, COMPONENT] = objects.images[own], own, k
                 yield team.haul(
@@ -154,7 +169,7 @@ class Training:
                     best = _best_of_levels(placements, scores, copies)
                     notes.append(notes_of(image, each * copies + np.arange(copies), best))
                     lesson = lessons(best, best.visible(model, pyramid), box)[0]
-                    taught.append((best.components[0], image, lesson))
+                    taught.append((best.components[0], lesson))
             unique = np.unique(np.vstack(notes), axis=0)
             haul = team.haul(feature_vectors(model, pyramid, noted(unique)), unique)
             return replace(haul, lessons=taught)
@@ -174,16 +189,16 @@ class Training:
         """The objects to learn from in an image, each with the components of its class."""
         truth = self._corpus.truth
         for each in truth.of(image):
-            if self._groups[each] >= 0 and truth.classes[each] in team.components:
+            if self._is_used[each] and truth.classes[each] in team.components:
                 yield each, team.components[truth.classes[each]]
 
     def _showing(self, team: Team) -> list[int]:
         is_ours = np.isin(self._corpus.truth.classes, team.model.classes)
-        return self._corpus.showing(is_ours & (self._groups >= 0))
+        return self._corpus.showing(is_ours & self._is_used)
 
     def _title(self, number: int, team: Mapping[int, object]) -> str:
         some = f"classes {min(team) + 1} to {max(team) + 1}, " * (len(team) < len(self._objects))
-        return f"{some}round {number + 1} of {self.rounds}"
+        return f"{self.name}, {some}round {number + 1} of {self.rounds}"
 
 
 def _best_of_levels(placements: Placements, scores: FloatArray, count: int) -> Placements:
