@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 VENV ?= .venv
 ARGS ?=
 
@@ -54,10 +55,10 @@ $(VENV)/.vlfeat: $(VENV)/.dev
 	@touch $@
 
 # Needs uv.
-LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+LOCK = uv pip compile --quiet --universal --python-version $(PYTHON_VERSION) --no-header --no-annotate
 lock:
-	$(LOCK) pyproject.toml --group build --group dev -o requirements/dev.txt
-	$(LOCK) pyproject.toml --group build -c requirements/dev.txt -o requirements/run.txt
+	$(LOCK) pyproject.toml --group build --group dev --upgrade -o requirements/dev.txt
+	$(LOCK) pyproject.toml --group build -c requirements/dev.txt --upgrade -o requirements/run.txt
 
 clean:
 	rm -rf $(VENV) build dist

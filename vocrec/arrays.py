@@ -1,18 +1,18 @@
 """Array types, and the checks that stand between callers and kernels."""
 
 from collections.abc import Iterable
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vocrec.errors import require
 
-Array: TypeAlias = NDArray[Any]
-BoolArray: TypeAlias = NDArray[np.bool_]
-ByteArray: TypeAlias = NDArray[np.uint8]
-FloatArray: TypeAlias = NDArray[np.floating[Any]]
-IntArray: TypeAlias = NDArray[np.integer[Any]]
+type Array = NDArray[Any]
+type BoolArray = NDArray[np.bool_]
+type ByteArray = NDArray[np.uint8]
+type FloatArray = NDArray[np.floating[Any]]
+type IntArray = NDArray[np.integer[Any]]
 
 
 class Records:

@@ -2,15 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from vocrec.errors import require
 
-Method = TypeVar("Method")
-
 
 @dataclass(frozen=True)
-class Fusion(Generic[Method]):
+class Fusion[Method]:
     """Each part makes a normalised vector of its own, and their kernels are averaged.
 
     `weights` has one for each part, or is empty for equal ones.
@@ -28,7 +25,7 @@ class Fusion(Generic[Method]):
         )
 
 
-def shares(method: Method | Fusion[Method]) -> list[tuple[Method, float]]:
+def shares[Method](method: Method | Fusion[Method]) -> list[tuple[Method, float]]:
     """Each part, with its share of the kernel. A method that is no fusion is its only part."""
     if not isinstance(method, Fusion):
         return [(method, 1.0)]
@@ -36,7 +33,7 @@ def shares(method: Method | Fusion[Method]) -> list[tuple[Method, float]]:
     return [(p, weight / sum(weights)) for p, weight in zip(method.parts, weights, strict=True)]
 
 
-def parts(method: Method | Fusion[Method]) -> list[Method]:
+def parts[Method](method: Method | Fusion[Method]) -> list[Method]:
     return [part for part, _ in shares(method)]
 
 

@@ -8,22 +8,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 from threadpoolctl import ThreadpoolController
 
 from vocrec.errors import require
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 #: Called once for each unit of a long job that is finished.
-Tick: TypeAlias = Callable[[], object]
+type Tick = Callable[[], object]
 
 
 #: Opens a progress bar from its title, its total and the name of its unit.
-Progress: TypeAlias = Callable[[str, int, str], AbstractContextManager[Tick]]
+type Progress = Callable[[str, int, str], AbstractContextManager[Tick]]
 
 
 def no_tick() -> None:
@@ -44,7 +40,7 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def built_once(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
+def built_once[Item, Result](build: Callable[[Item], Result]) -> Callable[[Item], Result]:
     """Keeps the last few results. Threads that want one that is being built wait for it."""
     cached, lock = lru_cache(maxsize=8)(build), threading.Lock()
 
@@ -55,7 +51,7 @@ def built_once(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
     return get
 
 
-def built_for_each(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
+def built_for_each[Item, Result](build: Callable[[Item], Result]) -> Callable[[Item], Result]:
     """As `built_once`, but a result is kept for just as long as its item lives."""
     built: WeakKeyDictionary[Item, Result] = WeakKeyDictionary()
     lock = threading.Lock()
@@ -70,9 +66,8 @@ def built_for_each(build: Callable[[Item], Result]) -> Callable[[Item], Result]:
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):  # a cluster's scheduler may grant only some
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """A cluster's scheduler may grant only some."""
+    return os.process_cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -88,7 +83,9 @@ class Workers:
     def __post_init__(self) -> None:
         require(self.threads >= 1, "threads must be at least 1")
 
-    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """Results in the order of `items`, with few enough ahead to bound memory."""
         if self.threads == 1:
             yield from map(task, items)
@@ -105,7 +102,7 @@ class Workers:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def run(self, task: Callable[[Item], object], items: Iterable[Item]) -> None:
+    def run[Item](self, task: Callable[[Item], object], items: Iterable[Item]) -> None:
         """`map` for tasks that write their results in place."""
         deque(self.map(task, items), maxlen=0)
 

@@ -51,11 +51,12 @@ def in_vlfeats_order(vector: FloatArray, mixture: Mixture) -> FloatArray:
 def sift(paths: Sequence[Path]) -> None:
     heading("Dense SIFT, an image (ours includes RootSIFT and dropping empty points)")
     images = [peers.decode(path) for path in paths]
-    for name, some in {
+    sizes: dict[str, Sequence[Array]] = {
         "as given": images,
         "64 x 64": [cv2.resize(image, (64, 64)).clip(0, 1) for image in images],
         "2000 x 1500": [cv2.resize(image, (2000, 1500)).clip(0, 1) for image in images[:2]],
-    }.items():
+    }
+    for name, some in sizes.items():
         ours, theirs = (each(task, some, repeats=2) for task in (SIFT, peers.vlfeat_sift))
         compare(name, ours, {"VLFeat": theirs}, {"VLFeat": 8} if some is images else None)
 
@@ -187,7 +188,9 @@ def svm(vectors: FloatArray, labels: IntArray) -> None:
         return np.transpose(weights)
 
     def areas(scores: FloatArray) -> FloatArray:
-        return np.array([ap.area for ap in map(classification_ap, scores.T, labels[1::2].T) if ap])
+        return np.array(
+            [ap.area for ap in map(classification_ap, scores.T, labels[1::2].T, strict=True) if ap]
+        )
 
     for tolerance in (0.1, 0.001):  # its default, and ours
         peer_seconds, weights = timed(partial(liblinear, tolerance))

@@ -75,7 +75,10 @@ def twenty_classes(overrides: Sequence[str], paths: Sequence[Path], scratch: Pat
 
 def _filter2d(filters: FloatArray, level: FloatArray) -> object:
     planes = cv2.split(level)
-    return [sum(map(cv2.filter2D, planes, [-1] * len(planes), cv2.split(f))) for f in filters]
+    return [
+        sum(map(cv2.filter2D, planes, [-1] * len(planes), cv2.split(f), strict=True))
+        for f in filters
+    ]
 
 
 def _fftconvolve(filters: FloatArray, level: FloatArray) -> object:

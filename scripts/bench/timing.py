@@ -6,9 +6,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 VOCREC = Path(sys.executable).with_name("vocrec")
 
@@ -44,7 +41,7 @@ def program(*line: str) -> Usage:
     return Usage(*map(float, done.stdout.split()))
 
 
-def timed(task: Callable[[], Result]) -> tuple[float, Result]:
+def timed[Result](task: Callable[[], Result]) -> tuple[float, Result]:
     """The CPU time that the task takes, and its result."""
     start = time.process_time()
     result = task()

@@ -54,7 +54,7 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def named(cls, name: str, others: Sequence[str] = ()) -> "Layout":
+    def named(cls, name: str, others: Sequence[str] = ()) -> Layout:
         """`others` are targets that have no layout."""
         known = {path.stem: path for path in sorted(HERE.glob("layouts/*.yaml"))}
         choices = ", ".join(sorted([*known, *others]))

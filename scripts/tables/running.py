@@ -35,13 +35,13 @@ class Job:
     error: str | None = None
 
     @classmethod
-    def of(cls, overrides: list[str]) -> "Job":
+    def of(cls, overrides: list[str]) -> Job:
         """What is wrong with the settings is refused here, before any cell runs."""
         for key in ("output", "results", "model", "dry_run"):
             require(key not in by_key(overrides), f"a table has no use for {key}. Leave it out.")
         require(all("=" in each for each in overrides), "ARGS are KEY=VALUE, such as seed=1")
         line = for_hydra([f"timed={TIMED}", *overrides])
-        with worded("config"), initialize_config_dir(str(config_folder()), version_base="1.3"):
+        with worded("config"), initialize_config_dir(str(config_folder())):
             values = resolved(compose("config", line))
         return cls(overrides, load_config(values, "evaluate", by_key(line)))
 

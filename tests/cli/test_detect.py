@@ -45,7 +45,7 @@ def annotate(count, kinds_of, zoom=1, save=lambda image, path: write(path, image
         image, boxes = scene(number, kinds_of(number), zoom)
         save(image, f"own/{number}.jpg")
         corners = (each + np.array([1, 1, 0, 0]) for each in boxes)
-        write(f"own/{number}.xml", xml(*map(box, kinds_of(number), corners)))
+        write(f"own/{number}.xml", xml(*map(box, kinds_of(number), corners, strict=True)))
 
 
 @pytest.mark.parametrize(

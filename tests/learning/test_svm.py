@@ -72,7 +72,10 @@ def test_cross_validation_equals_retraining_without_each_fold():
             inside = folds != fold
             dual = Svm(c).fit(gram[inside][:, inside], labels[inside]).coefficients
             scores[c][~inside] = (gram[~inside][:, inside] + 1) @ dual.T
-    quality = {c: sum(a.area for a in map(classification_ap, scores[c].T, labels.T)) for c in grid}
+    quality = {
+        c: sum(a.area for a in map(classification_ap, scores[c].T, labels.T, strict=True))
+        for c in grid
+    }
     solution = Svm(grid=grid, folds=4).fit(gram, labels, seed=5, workers=Workers(2))
     assert solution.c == max(grid, key=quality.get)
     np.testing.assert_allclose(solution.held_out, scores[solution.c], atol=0.02)

@@ -141,7 +141,7 @@ def _launch(command: str, arguments: list[str], task: Callable[[Any], None]) -> 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors for us to word
     sys.argv[1:] = arguments
     with worded(name):
-        hydra.main(str(config_folder()), name, version_base="1.3")(task)()
+        hydra.main(str(config_folder()), name, execution_whitelist="vocrec.*")(task)()
 
 
 def _task(config: Any) -> None:

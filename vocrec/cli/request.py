@@ -25,7 +25,7 @@ class Request:
     workdir: str = "runs"  # nothing is written there; scripts may pass it to every command
 
     @classmethod
-    def of_plain(cls, arguments: list[str]) -> "Request | None":
+    def of_plain(cls, arguments: list[str]) -> Request | None:
         """None if any argument needs Hydra: a flag, a quote, an interpolation or a mistake."""
         pattern = (
             r"""(model|output|draw|workdir)=(?!null$|['"]|.*\$\{).+"""

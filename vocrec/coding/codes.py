@@ -31,7 +31,7 @@ class Codes:
     weights: NDArray[np.float32]  # (pairs,)
 
     @classmethod
-    def of(cls, words: NDArray[np.uint16], weights: NDArray[np.float32] | None = None) -> "Codes":
+    def of(cls, words: NDArray[np.uint16], weights: NDArray[np.float32] | None = None) -> Codes:
         """From arrays (points, pairs of each). The weights are 1 unless given."""
         weights = np.ones(words.shape, np.float32) if weights is None else weights
         return cls(np.full(len(words), words.shape[1], np.uint16), words.ravel(), weights.ravel())
@@ -39,7 +39,7 @@ class Codes:
     @classmethod
     def written(
         cls, points: FloatArray, room: int, write: Callable[[Array, Array, Array, Array], int]
-    ) -> "Codes":
+    ) -> Codes:
         """By a kernel that gives a point up to `room` pairs.
 
         `write` gets some points, and counts, words and weights to fill. It says how many pairs.

@@ -43,7 +43,7 @@ class Mixture:
         )
 
     @classmethod
-    def at(cls, means: FloatArray) -> "Mixture":
+    def at(cls, means: FloatArray) -> Mixture:
         """Equal Gaussians of unit variance, whose statistics are plain sums of residuals."""
         return cls(np.full(len(means), 1 / len(means), np.float32), means, np.ones_like(means))
 

@@ -24,7 +24,7 @@ class WeightCoding(ABC):
     def pool(self, codes: Codes, words: int, partition: Partition) -> FloatArray:
         """Returns (cells, words)."""
 
-    def encoder(self) -> "WeightCoding":
+    def encoder(self) -> WeightCoding:
         return self
 
     def word_length(self, dimensions: int) -> int:

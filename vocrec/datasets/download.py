@@ -37,7 +37,7 @@ class Archive:
     checksum: str
 
     @classmethod
-    def parse(cls, text: str, mirror: str | None = None) -> "Archive":
+    def parse(cls, text: str, mirror: str | None = None) -> Archive:
         """`URL#sha256=…`, with `&name=…` if the URL does not end in the file's name."""
         url, fragment = urllib.parse.urldefrag(text)
         facts = dict(urllib.parse.parse_qsl(fragment))
@@ -69,7 +69,7 @@ class Download:
         try:
             receipt = json.loads(self._receipt.read_bytes())
             is_this_one, files = receipt["checksum"] == self.archive.checksum, receipt["files"]
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return False
         return is_this_one and all((self._source.place / file).exists() for file in files)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -52,20 +51,20 @@ class Example:
     coco: CocoIds | None = field(default=None, compare=False)
 
     @classmethod
-    def of_class(cls, name: str, path: Path, label: str) -> "Example":
+    def of_class(cls, name: str, path: Path, label: str) -> Example:
         return cls(name, path, {label: 1})
 
-    def with_boxes(self, boxes: Iterable[Annotation], size: tuple[int, int] | None) -> "Example":
+    def with_boxes(self, boxes: Iterable[Annotation], size: tuple[int, int] | None) -> Example:
         """Labelled by its boxes. A class that has only difficult ones is left open."""
         size = size if size and min(size) > 0 else None  # tools write 0 for one that is unknown
         boxes = tuple(boxes)
         labels = {box.name: 0 for box in boxes} | {b.name: 1 for b in boxes if not b.difficult}
         return replace(self, labels=labels, boxes=boxes, size=size)
 
-    def with_fault(self, cause: str) -> "Example":
+    def with_fault(self, cause: str) -> Example:
         return replace(self, labels={}, fault=cause)
 
-    def renamed(self, names: Mapping[str, str]) -> "Example":
+    def renamed(self, names: Mapping[str, str]) -> Example:
         """With its classes spelt as `names` has them."""
         if all(names[name] == name for name in self.labels or ()):
             return self
@@ -79,7 +78,7 @@ class Example:
 
 
 #: Splits by name. Each is read when called, so that a run opens only those that it uses.
-Splits: TypeAlias = Mapping[str, Callable[[], Sequence[Example]]]
+type Splits = Mapping[str, Callable[[], Sequence[Example]]]
 
 
 def in_memory(splits: Mapping[str, Sequence[Example]]) -> Splits:
@@ -104,7 +103,7 @@ class Split:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def where(self, keep: Iterable[object], name: str | None = None) -> "Split":
+    def where(self, keep: Iterable[object], name: str | None = None) -> Split:
         keep = list(keep)
         examples, images = tuple(compress(self.examples, keep)), tuple(compress(self.images, keep))
         return Split(name or self.name, self.classes, examples, images)

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 from vocrec.datasets.examples import Example, Split
 from vocrec.datasets.pictures import ImageFile
@@ -12,7 +11,7 @@ from vocrec.errors import bullets, count
 from vocrec.features.images import BadImageError
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
 
-_Request: TypeAlias = tuple[Path, tuple[int, int] | None]
+type _Request = tuple[Path, tuple[int, int] | None]
 
 
 class Inspector:

@@ -52,7 +52,7 @@ class ImageFile(Picture):
     _size: tuple[int, int]
 
     @classmethod
-    def of(cls, path: Path, annotated_size: tuple[int, int] | None = None) -> "ImageFile":
+    def of(cls, path: Path, annotated_size: tuple[int, int] | None = None) -> ImageFile:
         """An annotation whose size fits only the unrotated image was drawn on that."""
         content = _read(path)
         try:
@@ -93,7 +93,7 @@ class ImageInMemory(Picture):
     image: Image.Image
 
     @classmethod
-    def of(cls, image: Image.Image | Array) -> "ImageInMemory":
+    def of(cls, image: Image.Image | Array) -> ImageInMemory:
         """An array is grey, RGB or RGBA, of 8 or 16 bits or of floats in 0..1."""
         return cls(image if isinstance(image, Image.Image) else _from_array(image))
 

@@ -57,7 +57,7 @@ def _numbers(parent: etree._Element, section: str, tags: Sequence[str]) -> list[
     texts = _texts(next(parent.iterchildren(section), None))
     try:
         numbers = [float(texts[tag].replace(",", ".")) for tag in tags]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return []
     return numbers if math.isfinite(sum(numbers)) else []
 

@@ -36,7 +36,7 @@ class Confidence:
         return replace(found, scores=np.column_stack([logits, found.scores]).astype(np.float32))
 
     @classmethod
-    def fit(cls, found: Found, context: FloatArray, truth: Truth) -> "Confidence":
+    def fit(cls, found: Found, context: FloatArray, truth: Truth) -> Confidence:
         examples = [_examples(found, truth, column) for column in range(truth.unboxed.shape[1])]
         places, targets = map(np.concatenate, zip(*examples, strict=True))
         terms = _terms(found[places], context)

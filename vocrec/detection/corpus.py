@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from vocrec.evaluation.boxes import overlap, share_inside
 from vocrec.evaluation.detection import MIN_OVERLAP, Objects, by_value
 from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
-
-Result = TypeVar("Result")
-Scene_co = TypeVar("Scene_co", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Truth:
     def of_class(self, column: int) -> Objects:
         return self.objects[self.classes == column]
 
-    def among(self, chosen: BoolArray) -> "Truth":
+    def among(self, chosen: BoolArray) -> Truth:
         return replace(self, objects=self.objects[chosen], classes=self.classes[chosen])
 
     def negatives(
@@ -55,18 +52,18 @@ class Truth:
         return by_value(self.objects.images)
 
 
-class Visit(Protocol[Scene_co]):
-    def __call__(
-        self, task: Callable[[int, Scene_co], Result], images: Sequence[int]
+class Visit[Scene](Protocol):
+    def __call__[Result](
+        self, task: Callable[[int, Scene], Result], images: Sequence[int]
     ) -> Iterator[Result]:
         """The results for these images, in order. Tasks may run at the same time."""
 
 
 @dataclass(frozen=True)
-class Corpus(Generic[Scene_co]):
+class Corpus[Scene]:
     """Images go by their positions. Those from `originals` on are mirror images of the others."""
 
-    visit: Visit[Scene_co]
+    visit: Visit[Scene]
     truth: Truth  # in the pixels of the scenes
     folds: IntArray  # (images,)
     originals: int
@@ -111,8 +108,8 @@ class Corpus(Generic[Scene_co]):
         """The images that these objects are in."""
         return np.unique(self.truth.objects.images[objects]).tolist()
 
-    def each(
-        self, title: str, task: Callable[[int, Scene_co], Result], images: Sequence[int]
+    def each[Result](
+        self, title: str, task: Callable[[int, Scene], Result], images: Sequence[int]
     ) -> Iterator[Result]:
         with self.progress(f"train: {title}", len(images), "image") as tick:
             for result in self.visit(task, images):

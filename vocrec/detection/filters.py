@@ -21,7 +21,7 @@ class Filters:
     def __len__(self) -> int:
         return len(self.biases)
 
-    def __add__(self, others: "Filters") -> "Filters":
+    def __add__(self, others: Filters) -> Filters:
         """Its outputs, and then theirs."""
         weights, biases = (self.weights, others.weights), (self.biases, others.biases)
         return Filters(np.concatenate(weights), np.concatenate(biases), self.lengths)

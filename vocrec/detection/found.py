@@ -27,7 +27,7 @@ class Found(Records):
     scores: FloatArray  # (boxes, rankings): the first is the one that counts
 
     @classmethod
-    def best(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> "Found":
+    def best(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> Found:
         """Of `boxes` (classes or 1, n, 4) with `scores` (classes, n, rankings): what survives."""
         classes, places = survivors(boxes, scores[..., 0], most, max_overlap)
         boxes = np.broadcast_to(boxes, (*scores.shape[:2], 4))[classes, places].astype(np.float32)
@@ -35,7 +35,7 @@ class Found(Records):
         return cls(images, classes, boxes, scores[classes, places].astype(np.float32))
 
     @classmethod
-    def voted(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> "Found":
+    def voted(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> Found:
         """As `best`, but each survivor becomes the mean of the good boxes that agree with it."""
         found = cls.best(boxes, scores, most, max_overlap)
         boxes, leads = boxes[found.classes], scores[found.classes, :, 0] - found.scores[:, :1]
@@ -46,7 +46,7 @@ class Found(Records):
         return cls.best(*replace(found, boxes=means).by_class(), most, max_overlap)
 
     @classmethod
-    def joined(cls, parts: Iterable["Found"]) -> "Found":
+    def joined(cls, parts: Iterable[Found]) -> Found:
         """Each part is one image's."""
         return cls.concatenated(replace(p, images=p.images + i) for i, p in enumerate(parts))
 
@@ -62,9 +62,9 @@ class Found(Records):
         boxes[places], scores[places] = self.boxes, self.scores
         return boxes, scores
 
-    def resized(self, old: ArrayLike, new: ArrayLike) -> "Found":
+    def resized(self, old: ArrayLike, new: ArrayLike) -> Found:
         """From images of the `old` sizes, (images, 2), to the same ones at the `new`."""
-        boxes = self.boxes * np.tile(np.divide(new, old), 2)[self.images]
+        boxes = self.boxes * np.tile(np.asarray(new) / np.asarray(old), 2)[self.images]
         boxes = clipped(np.rint(boxes / GRAIN) * GRAIN, np.asarray(new)[self.images])
         return replace(self, boxes=boxes.astype(np.float32))
 

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from vocrec.arrays import ByteArray, FloatArray
 from vocrec.detection.corpus import Corpus
@@ -13,12 +13,11 @@ from vocrec.errors import require
 from vocrec.evaluation.detection import MIN_OVERLAP
 from vocrec.units import setting_bytes
 
-Fitted = TypeVar("Fitted")
 MOST_WINDOWS = 1000
 
 
 @dataclass(frozen=True)
-class CrossFitted(Generic[Fitted]):
+class CrossFitted[Fitted]:
     whole: Fitted
     without: Mapping[int, Fitted]  # for each fold: trained without its images
 

@@ -26,8 +26,9 @@ def fit_moves(corpus: Corpus[Scene], describe: Describe, budget: float) -> Cross
     truth, form = corpus.truth, form_of(corpus, describe)
     room = int(np.clip(budget // form.length, 1, EXAMPLES))
     chosen = corpus.examples(room)
-    copies = min(PER_OBJECT, room // chosen.sum())
-    room = copies * chosen.sum()
+    total = int(chosen.sum())
+    copies = min(PER_OBJECT, room // total)
+    room = copies * total
 
     def examples(image: int, scene: Scene) -> tuple[Samples, FloatArray, int]:
         rng, objects = np.random.default_rng([corpus.seed, image]), truth.of(image)

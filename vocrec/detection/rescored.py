@@ -113,7 +113,7 @@ class RescoredEmas(PointDetector):
         (boxes,), scores = self._scored(fitted, scene, maps)
         scores = scores + self.size_weight * fitted.search.sizes(boxes) / (1 - FIRST_SHARE)
         finalists = np.clip((scores > FLOOR).sum(axis=1), LEAST_FINALISTS, 10 * self.detections)
-        places = leaders(scores, finalists.max())
+        places = leaders(scores, int(finalists.max()))
         boxes, second = boxes[places], np.take_along_axis(scores, places, axis=1)
         final = (np.arange(places.shape[1]) < finalists[:, None]).nonzero()
         first = Windows(scene, boxes[final]).own_scores(fitted.search.filters, final[0])

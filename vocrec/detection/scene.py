@@ -80,7 +80,7 @@ class Scene:
     def lengths(self) -> tuple[int, ...]:
         return tuple(channel.length for channel in self.channels)
 
-    def leading(self, dimensions: tuple[int, ...]) -> "Scene":
+    def leading(self, dimensions: tuple[int, ...]) -> Scene:
         """With vectors of at most so many dimensions in each channel. The last number repeats."""
         limits = dimensions + dimensions[-1:] * len(self.channels)
         channels = (
@@ -106,7 +106,7 @@ class Scene:
 
     @cached_property
     def pairs(self) -> list[Pairs]:
-        return list(map(_pairs, self.channels, self._tiles))
+        return list(map(_pairs, self.channels, self._tiles, strict=True))
 
     @cached_property
     def _tiles(self) -> list[IntArray]:

@@ -44,7 +44,7 @@ class Search:
         maps /= self.spreads
         return maps
 
-    def shifted(self, shifts: FloatArray) -> "Search":
+    def shifted(self, shifts: FloatArray) -> Search:
         return replace(self, offsets=(self.offsets + shifts * self.spreads).astype(np.float32))
 
 
@@ -79,7 +79,9 @@ def _centred(corpus: Corpus[Scene], models: Mapping[int | None, Filters]) -> lis
     variances = (ss - 2 * means * ns + means**2 * nn) / np.maximum(nn, 1)
     spreads = np.sqrt(np.where(variances > 0, variances, 1))
     sizes = (Sizes.fit(corpus.usual(without=fold)) for fold in models)
-    return list(map(Search, models.values(), *np.array([means, spreads], np.float32), sizes))
+    return list(
+        map(Search, models.values(), *np.array([means, spreads], np.float32), sizes, strict=True)
+    )
 
 
 def _best_shifts(corpus: Corpus[Scene], held_out: Mapping[int, Search]) -> FloatArray:

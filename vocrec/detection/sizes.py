@@ -20,7 +20,7 @@ class Sizes:
     whitening: FloatArray  # (classes, 2, 2)
 
     @classmethod
-    def fit(cls, truth: Truth) -> "Sizes":
+    def fit(cls, truth: Truth) -> Sizes:
         objects = map(truth.of_class, range(truth.unboxed.shape[1]))
         # A class with no object of its own takes the sizes of all.
         logs = [np.log(sides(o.boxes if len(o.boxes) else truth.objects.boxes)) for o in objects]

@@ -30,7 +30,7 @@ class Shapes:
     shares: FloatArray  # (shapes,): of the objects
 
     @classmethod
-    def of(cls, objects: FloatArray) -> "Shapes":
+    def of(cls, objects: FloatArray) -> Shapes:
         """From boxes that are measured in tiles."""
         steps = np.log(np.maximum(sides(objects) / LEAST_SIDE, 1)) / np.log(RATIO)
         kinds, counts = np.unique(np.rint(steps), axis=0, return_counts=True)

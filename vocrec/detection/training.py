@@ -49,7 +49,7 @@ class Training:
         wanted = max(LEAST_PER_IMAGE, PER_ROUND // corpus.originals)
         self._per_image = max(1, min(wanted, room // (2 * BATCH)))  # a batch waits outside
         negatives = corpus.originals * (RANDOM_WINDOWS + terms.rounds * self._per_image)
-        room = min(room, chosen.sum() + negatives)
+        room = min(room, int(chosen.sum()) + negatives)
         self._cache = ExampleCache(room, self._form.length, corpus.classes, terms.c, corpus.workers)
         self._start(chosen)
 

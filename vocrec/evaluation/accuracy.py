@@ -12,7 +12,7 @@ class Confusion:
     classes: tuple[str, ...]
     counts: IntArray  # (true class, predicted class)
 
-    def __add__(self, other: "Confusion") -> "Confusion":
+    def __add__(self, other: Confusion) -> Confusion:
         return Confusion(self.classes, self.counts + other.counts)
 
 

@@ -34,7 +34,7 @@ class Metric:
         return stdev(self.trials) if self.trials else None
 
     @classmethod
-    def across(cls, trials: Sequence["Metric"]) -> "Metric":
+    def across(cls, trials: Sequence[Metric]) -> Metric:
         """Each class has its mean over the trials that could score it."""
         known = {
             name: [value for trial in trials if (value := trial.per_class[name]) is not None]

@@ -43,7 +43,7 @@ class Calibration:
         return Predicted(scores, sigmoid(logits), logits > 0)
 
     @classmethod
-    def fit(cls, scores: FloatArray, labels: IntArray) -> "Calibration":
+    def fit(cls, scores: FloatArray, labels: IntArray) -> Calibration:
         """Both are (samples, classes), and labels are 1, −1, or 0 for one that is left open."""
         scores, classes = scores.astype(np.float64), labels.shape[1]
         positives, negatives = ((labels == value).sum(axis=0) for value in (1, -1))

@@ -40,17 +40,17 @@ class Samples:
     length: int
 
     @classmethod
-    def empty(cls, count: int, length: int) -> "Samples":
+    def empty(cls, count: int, length: int) -> Samples:
         """Memory is taken only as rows are written."""
         rows = np.zeros((count, -(-length // RUN) * RUN), np.int8)
         return cls(rows, np.zeros(count, np.float32), np.ones(count, np.float32), length)
 
     @classmethod
-    def of(cls, vectors: FloatArray) -> "Samples":
+    def of(cls, vectors: FloatArray) -> Samples:
         """Each value is rounded to within 1/254 of its vector's largest."""
         samples = cls.empty(len(vectors), int(np.prod(vectors.shape[1:])))
         for i, vector in enumerate(vectors.reshape(len(vectors), samples.length)):
-            samples.scales[i] = scale = max(vector.max(), -vector.min(), 1e-30) / 127
+            samples.scales[i] = scale = np.abs(vector).max(initial=1e-30) / 127
             samples.rows[i, : samples.length] = rounded = np.rint(vector / scale)
             samples.squares[i] += rounded @ rounded * scale**2
         return samples
@@ -58,7 +58,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def put(self, places: IntArray | slice, others: "Samples") -> None:
+    def put(self, places: IntArray | slice, others: Samples) -> None:
         self.rows[places], self.scales[places] = others.rows, others.scales
         self.squares[places] = others.squares
 
@@ -72,17 +72,17 @@ class Descent:
         self.coefficients = np.zeros(len(samples), np.float32)
         self.scores = np.zeros(len(samples), np.float32)
 
-    def copy(self) -> "Descent":
+    def copy(self) -> Descent:
         twin = Descent(self.samples)
         twin.weights[:], twin.coefficients[:] = self.weights, self.coefficients
         return twin
 
-    def classify(self, labels: IntArray, c: float, tolerance: float = TOLERANCE) -> "Descent":
+    def classify(self, labels: IntArray, c: float, tolerance: float = TOLERANCE) -> Descent:
         """`labels` are 1, −1, or 0 for a sample that takes no part."""
         bounds = labels * np.float32(c)
         return self._solve(labels, np.minimum(bounds, 0), np.maximum(bounds, 0), 0, tolerance)
 
-    def regress(self, targets: FloatArray, ridge: float, tolerance: float) -> "Descent":
+    def regress(self, targets: FloatArray, ridge: float, tolerance: float) -> Descent:
         """A sample whose target is NaN takes no part."""
         bounds = np.where(np.isnan(targets), 0, np.inf).astype(np.float32)
         return self._solve(np.nan_to_num(targets), -bounds, bounds, ridge, tolerance)
@@ -99,7 +99,7 @@ class Descent:
         upper: FloatArray,
         ridge: float,
         tolerance: float,
-    ) -> "Descent":
+    ) -> Descent:
         self.forget(np.flatnonzero(lower == upper))
         targets, taking_part = targets.astype(np.float32), np.flatnonzero(lower < upper)
         shuffled = np.random.default_rng(0).permutation

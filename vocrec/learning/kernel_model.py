@@ -30,7 +30,7 @@ class KernelModel:
     @classmethod
     def from_dual(
         cls, kernel: str, gamma: float, coefficients: FloatArray, blocks: Iterable[FloatArray]
-    ) -> "KernelModel":
+    ) -> KernelModel:
         """`blocks` holds the training vectors that the coefficients belong to."""
         used = coefficients.any(axis=0)
         support = np.hstack([block[used].astype(np.float16) for block in blocks])

@@ -7,24 +7,21 @@ has learned is kept after every round, and training takes up from there.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from vocrec.parallel import SERIAL, Workers
-
-State = TypeVar("State")
-Learned_co = TypeVar("Learned_co", covariant=True)
 
 
 class Checkpoints(Protocol):
     """Dataclasses of arrays that outlast an interruption."""
 
-    def load(self, name: str, kind: type[State]) -> State | None: ...
+    def load[State](self, name: str, kind: type[State]) -> State | None: ...
 
     def save(self, name: str, value: object) -> None: ...
 
 
 class NoCheckpoints:
-    def load(self, name: str, kind: type[State]) -> State | None:
+    def load[State](self, name: str, kind: type[State]) -> State | None:
         return None
 
     def save(self, name: str, value: object) -> None:
@@ -34,16 +31,16 @@ class NoCheckpoints:
 NO_CHECKPOINTS = NoCheckpoints()
 
 
-class Learner(Protocol[Learned_co]):
+class Learner[State](Protocol):
     """One model during a round."""
 
     def solve(self) -> None: ...
 
-    def state(self) -> Learned_co:
+    def state(self) -> State:
         """All that the next round needs."""
 
 
-class Problem(Protocol[State]):
+class Problem[State](Protocol):
     """Models go by their numbers. What one learns must not depend on which others are there."""
 
     #: Tells its checkpoints from those of other problems.
@@ -63,7 +60,7 @@ class Problem(Protocol[State]):
     def mine(self, number: int, learners: Mapping[int, Any], batch: Sequence[int]) -> None: ...
 
 
-def alternate(
+def alternate[State](
     problem: Problem[State],
     models: Sequence[int],
     checkpoints: Checkpoints = NO_CHECKPOINTS,
@@ -84,7 +81,7 @@ def alternate(
     return list(states.values())
 
 
-def _round(
+def _round[State](
     problem: Problem[State], number: int, states: Mapping[int, State], workers: Workers
 ) -> dict[int, State]:
     learners = problem.relabel(number, states)
@@ -95,5 +92,5 @@ def _round(
     return dict(zip(learners, learned, strict=True))
 
 
-def _name(problem: Problem[State], model: int, rounds: int) -> str:
+def _name[State](problem: Problem[State], model: int, rounds: int) -> str:
     return f"{problem.name} {model} after {rounds}"

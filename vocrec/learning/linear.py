@@ -16,7 +16,7 @@ class LinearModel:
     biases: FloatArray  # (classes,)
 
     @classmethod
-    def from_dual(cls, coefficients: FloatArray, blocks: Iterable[FloatArray]) -> "LinearModel":
+    def from_dual(cls, coefficients: FloatArray, blocks: Iterable[FloatArray]) -> LinearModel:
         """`blocks` holds the training vectors that the coefficients belong to."""
         single = coefficients.astype(np.float32)
         return cls(np.hstack([single @ block for block in blocks]), coefficients.sum(axis=1))

@@ -85,10 +85,10 @@ class Svm:
         require(np.isin(labels, (-1, 0, 1)).all(), "labels must be 1, -1 or 0")
         require((labels > 0).any(), "no class has a positive training example")
         require(np.isfinite(gram).all(), "the Gram matrix holds NaN or infinity")
-        if self.c:
-            c, held_out = self.c, np.zeros((0, labels.shape[1]), np.float32)
-        else:
+        if not self.c:
             c, held_out = self.cross_validate(gram, labels, kin, seed, workers, tick)
+        else:
+            c, held_out = self.c, np.zeros((0, labels.shape[1]), np.float32)
 
         def train(column: IntArray) -> FloatArray:
             coefficients, _ = next(_path(gram, column, [c]))
@@ -150,7 +150,7 @@ def _accuracies(scores: FloatArray, labels: IntArray) -> list[float]:
 
 
 def _precisions(scores: FloatArray, labels: IntArray) -> list[float]:
-    return [ap.area if ap else 0 for ap in map(classification_ap, scores.T, labels.T)]
+    return [ap.area if ap else 0 for ap in map(classification_ap, scores.T, labels.T, strict=True)]
 
 
 def _path(

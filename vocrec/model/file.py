@@ -82,7 +82,7 @@ def load(path: str | os.PathLike[str]) -> Model:
             found = file.attrs["format"]
             require(found <= FORMAT, f"{path} has format {found}, from a newer vocrec. Upgrade.")
             return _read(file)
-    except (InputError, PermissionError):
+    except InputError, PermissionError:
         raise
     except (OSError, LookupError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} is not a vocrec model, or is damaged ({error}).") from error

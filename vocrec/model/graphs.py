@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from vocrec.store.keys import fingerprint
 from vocrec.store.nodes import Fit, Given, ImageNode, Images, Node, Run, SetNode, Wired, wired
 from vocrec.store.shards import flatten
 
-Root = TypeVar("Root", bound=Wired)
 
-
-def detached(root: Root, run: Run) -> Root:
+def detached[Root: Wired](root: Root, run: Run) -> Root:
     """With each fit replaced by its value, and no images."""
 
     def given(node: Node[Any]) -> Node[Any] | None:
@@ -24,7 +22,7 @@ def detached(root: Root, run: Run) -> Root:
     return rewritten(root, (), given)
 
 
-def applied(root: Root, images: Images) -> Root:
+def applied[Root: Wired](root: Root, images: Images) -> Root:
     """A detached graph, for these images. Its per-image nodes stay the very same."""
     return rewritten(root, images, lambda node: None if isinstance(node, SetNode) else node)
 
@@ -51,7 +49,9 @@ def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
     return list(dict.fromkeys(node for each in inputs for node in per_image_inputs(each)))
 
 
-def rewritten(root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]) -> Root:
+def rewritten[Root: Wired](
+    root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]
+) -> Root:
     """For these images, and with any node that `swap` gives in place of another."""
 
     @cache  # a node that was shared stays shared

@@ -5,7 +5,6 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -15,8 +14,8 @@ from vocrec.datasets.pictures import ImageFile, ImageInMemory, Picture
 from vocrec.datasets.tree import files_below, is_clutter, is_image
 from vocrec.features.images import BadImageError
 
-OneImage: TypeAlias = str | os.PathLike[str] | Image.Image | Array
-AnyImages: TypeAlias = OneImage | Iterable[OneImage]
+type OneImage = str | os.PathLike[str] | Image.Image | Array
+type AnyImages = OneImage | Iterable[OneImage]
 
 
 def listed(images: AnyImages) -> list[OneImage]:

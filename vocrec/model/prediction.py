@@ -54,7 +54,7 @@ def boxed(found: Found, classes: Sequence[str], threshold: float) -> Iterator[Pr
     for places in by_value(found.images).values():
         own = found[places[ranking(found.scores[places, 0])]]
         probabilities, (present, best) = sigmoid(own.scores[:, 0]), np.unique(own.classes, True)
-        names, likely = [classes[column] for column in present], probabilities >= threshold
+        names, likely = [classes[column] for column in present.tolist()], probabilities >= threshold
         columns = own.classes[likely], probabilities[likely].tolist(), own.boxes[likely].tolist()
         boxes = tuple(Box(classes[k], p, tuple(box)) for k, p, box in zip(*columns, strict=True))
         yield Prediction(

@@ -26,7 +26,7 @@ class Partition:
         )
 
     @classmethod
-    def whole(cls, points: int) -> "Partition":
+    def whole(cls, points: int) -> Partition:
         return cls(np.zeros(points, np.int32), np.ones((1, 1), bool))
 
     def members(self, cell: int) -> BoolArray:

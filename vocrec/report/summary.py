@@ -27,14 +27,14 @@ class Summary:
     body: str = ""  # text for what `details` holds
     error: str | None = None  # makes the command fail, once it has said the rest
 
-    def adding(self, **details: Any) -> "Summary":
+    def adding(self, **details: Any) -> Summary:
         return replace(self, details={**self.details, **details})
 
-    def noting(self, notes: Iterable[str]) -> "Summary":
+    def noting(self, notes: Iterable[str]) -> Summary:
         return replace(self, notes=tuple(dict.fromkeys([*notes, *self.notes])))
 
     @classmethod
-    def across(cls, trials: Sequence["Summary"]) -> "Summary":
+    def across(cls, trials: Sequence[Summary]) -> Summary:
         """Means over the trials. Details on which they differ are kept for each."""
         first = trials[0]
         if len(trials) == 1:

@@ -73,7 +73,7 @@ class Compressed(ImageNode[ByteArray]):
     @classmethod
     def of(
         cls, vectors: Pooled, method: ProductQuantization, training: Images, seed: int
-    ) -> "Compressed":
+    ) -> Compressed:
         vectors = Unstored(*(getattr(vectors, field.name) for field in fields(vectors)))
         sample = Fragments(vectors, method.fragment, seed)
         codebook = Quantizer(draw_images(training, IMAGES, seed), sample, method)

@@ -50,7 +50,7 @@ class DetectionGraph(Graph):
             ours, given = (
                 Objects.concatenated(o.values()) for o in (self._objects, self.train.objects())
             )
-            if tiny := (ours.difficult & ~given.difficult).sum():
+            if tiny := int((ours.difficult & ~given.difficult).sum()):
                 notes.append(f"left out {count(tiny, 'training box')}: {TINY}")
             notes += self._detector.remarks(_usual_boxes(self._objects))
         return notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.vectors import Fused
 from vocrec.store.nodes import Images, Node, SetNode, Wired
 from vocrec.store.plan import Goal
-
-Kind = TypeVar("Kind")
 
 #: These never open the test split, so choosing settings by them keeps its figure honest.
 TRAINING_ONLY = ("train-gmm", "train", "export")
@@ -155,7 +153,7 @@ class Graph:
         samples = [Goal(node.sample, node.images) for node in self._nodes(Vocabulary)]
         return [*self._for_all_images(self._nodes(Descriptors)), *samples]
 
-    def _nodes(self, kind: type[Kind]) -> list[Kind]:
+    def _nodes[Kind](self, kind: type[Kind]) -> list[Kind]:
         nodes = dict.fromkeys(node for root in self._roots for node in in_order(root))
         return [node for node in nodes if isinstance(node, kind)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import starmap
-from typing import Any, TypeVar
+from typing import Any
 
 from vocrec.coding.interface import Clustering, Coding
 from vocrec.coding.quantization import ProductQuantization
@@ -28,7 +28,6 @@ from vocrec.store.nodes import Images, Node
 #: The sections that vocabularies depend on.
 VOCABULARY_KEYS = ("image", "features", "sample", "pca", "gmm")
 
-Made = TypeVar("Made")
 Vocabularies = Mapping[Feature, Node[FittedVocabulary]]
 
 
@@ -58,7 +57,7 @@ class Pipeline:
         for coding in parts(self.coding):
             coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
 
-    def vectors(self, maker: "Maker") -> Fused:
+    def vectors(self, maker: Maker) -> Fused:
         """A part for each feature and coding."""
         channels = [
             (self._vectors(maker, feature, coding), feature_share * coding_share)
@@ -67,7 +66,7 @@ class Pipeline:
         ]
         return Fused(*zip(*channels, strict=True))
 
-    def scenes(self, maker: "Maker", detector: PointDetector) -> Scenes:
+    def scenes(self, maker: Maker, detector: PointDetector) -> Scenes:
         """The coding must be pointwise."""
         coding: Any = self.coding
         dimensions = coding.pointwise_dimensions(self.pca.dim)
@@ -82,7 +81,7 @@ class Pipeline:
         proposals = Proposals(self.image, detector.proposer) if detector.proposer else None
         return Scenes(tuple(starmap(channel, shares(self.features))), detector.pitch, proposals)
 
-    def _vectors(self, maker: "Maker", feature: Feature, coding: Coding) -> Vectors:
+    def _vectors(self, maker: Maker, feature: Feature, coding: Coding) -> Vectors:
         codes = self._codes(maker, feature, coding)
         points, methods = codes.projected, (coding, self.pooling, self.norm)
         pooled = Pooled(points.descriptors, codes.vocabulary, points, codes, *methods)
@@ -90,7 +89,7 @@ class Pipeline:
             return Compressed.of(pooled, self.compression, maker.training, maker.seed)
         return pooled
 
-    def _codes(self, maker: "Maker", feature: Feature, coding: Coding) -> Encoded:
+    def _codes(self, maker: Maker, feature: Feature, coding: Coding) -> Encoded:
         descriptors = maker(Descriptors, self.image, feature)
         sampled, per_image = self.sample.choose(maker.training, maker.seed)
         sample = maker(Sample, descriptors, per_image, maker.seed)
@@ -111,7 +110,7 @@ class Maker:
         self.training, self.seed, self.given = training, seed, given or {}
         self._made: dict[object, Any] = {}
 
-    def __call__(self, kind: Callable[..., Made], *fields: object) -> Made:
+    def __call__[Made](self, kind: Callable[..., Made], *fields: object) -> Made:
         return self._made.setdefault((kind, fields), kind(*fields))
 
 

@@ -3,15 +3,13 @@
 import pkgutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, get_origin, get_type_hints
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from vocrec.errors import InputError, require, suggestion
 from vocrec.fusion import Fusion
-
-Settings = TypeVar("Settings")
 
 
 class UnknownKeysError(InputError):
@@ -80,7 +78,7 @@ def refuse_unused_parts(key: str, section: Mapping[str, Any], given: Iterable[st
         )
 
 
-def settings(kind: type[Settings], key: str, section: object) -> Settings:
+def settings[Settings](kind: type[Settings], key: str, section: object) -> Settings:
     """An instance of `kind`, with each value converted to its field's type."""
     values, prefix = as_section(key, section), f"{key}." if key else ""
     refuse_unknown(prefix, values, [field.name for field in fields(kind)])  # type: ignore[arg-type]

@@ -9,7 +9,7 @@ from vocrec.datasets.pictures import Picture
 from vocrec.model.graphs import per_image_inputs
 from vocrec.stages.extract import draw_images
 from vocrec.stages.graph import Graph
-from vocrec.store.nodes import ImageNode, ImageValues, Run, Value
+from vocrec.store.nodes import ImageNode, ImageValues, Run
 from vocrec.store.shards import flatten
 
 
@@ -20,7 +20,7 @@ class _Timed(ImageValues):
         super().__init__(run, image)
         self._seconds = seconds
 
-    def obtain(self, node: ImageNode[Value]) -> Value:
+    def obtain[Value](self, node: ImageNode[Value]) -> Value:
         start = time.thread_time() - sum(self._seconds.values())
         value = super().obtain(node)
         own = time.thread_time() - sum(self._seconds.values()) - start

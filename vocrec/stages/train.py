@@ -86,7 +86,11 @@ class Classifier(Fit[Any]):
 
     def gram(self, run: Run) -> FloatArray:
         grams = [run.value(gram) for gram in self.grams]
-        return grams[0] if len(grams) == 1 else reduce(add, map(mul, grams, self.vectors.shares))
+        return (
+            grams[0]
+            if len(grams) == 1
+            else reduce(add, map(mul, grams, self.vectors.shares, strict=True))
+        )
 
     def _solve(self, run: Run, gram: FloatArray) -> Solution:
         with run.progress("train: SVMs", self.labels.shape[1] * self.svm.rounds(), "fit") as tick:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.detection.confidence import Confidence
-from vocrec.detection.corpus import Corpus, Result, Truth
+from vocrec.detection.corpus import Corpus, Truth
 from vocrec.detection.found import Found
 from vocrec.detection.interface import Detector
 from vocrec.stages.detect import BOX_BYTES
@@ -16,11 +16,9 @@ from vocrec.stages.scenes import SceneSource
 from vocrec.stages.train import Calibrated
 from vocrec.store.nodes import Cost, Fit, Run, SetNode
 
-Fitted = TypeVar("Fitted")
-
 
 @dataclass(frozen=True)
-class Trained(Generic[Fitted]):
+class Trained[Fitted]:
     fitted: Fitted
     held_out: Found  # in the training images, in the pixels of their scenes
 
@@ -42,7 +40,9 @@ class DetectorTraining(Fit[Trained[Any]]):
         return Trained[self.detector.fitted_type]  # type: ignore[name-defined]
 
     def compute(self, run: Run) -> Trained[Any]:
-        def visit(task: Callable[[int, Any], Result], images: Sequence[int]) -> Iterator[Result]:
+        def visit[Result](
+            task: Callable[[int, Any], Result], images: Sequence[int]
+        ) -> Iterator[Result]:
             chosen = tuple(self.images[image] for image in images)
             return run.each(lambda turn, get: task(images[turn], self.scenes.scene(get)), chosen)
 

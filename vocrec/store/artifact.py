@@ -28,7 +28,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         found, description = manifest["format"], manifest["node"]
         if folder.parts[-2:] != _place(description).parts:
             return None
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
     check_format(found, folder)
     return manifest

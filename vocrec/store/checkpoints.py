@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from vocrec.store.artifact import Artifact
-from vocrec.store.nodes import Value
 from vocrec.store.reading import Reader
 
 
@@ -13,7 +12,7 @@ class StoredCheckpoints:
         self._artifact = Artifact(fit.folder.parents[1], description)
         self._artifact.refresh()
 
-    def load(self, name: str, kind: type[Value]) -> Value | None:
+    def load[Value](self, name: str, kind: type[Value]) -> Value | None:
         with suppress(KeyError, OSError), Reader() as reader:  # another run may have cleared them
             return reader.read(self._artifact, name, kind)
         return None

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from vocrec.arrays import Array
 from vocrec.datasets.pictures import Picture
 from vocrec.store.nodes import Node
 
-Identify: TypeAlias = Callable[[Node[Any]], object]
+type Identify = Callable[[Node[Any]], object]
 
 
 def digest(description: object) -> str:

@@ -9,7 +9,7 @@ from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture, naming
 from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
-from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
+from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode
 
 
 class MemoryRun:
@@ -21,7 +21,7 @@ class MemoryRun:
         self.held: dict[tuple[Node[Any], Picture], Any] = {}
         self._values: dict[Node[Any], Any] = {}
 
-    def value(self, node: Node[Value]) -> Value:
+    def value[Value](self, node: Node[Value]) -> Value:
         if isinstance(node, Given):
             return node.value
         assert isinstance(node, SetNode)
@@ -29,14 +29,14 @@ class MemoryRun:
             self._values[node] = node.compute(self)
         return self._values[node]
 
-    def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
+    def values[Value](self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
         def obtain(place: int, get: Lookup) -> Value:
             key = node, images[place]
             return self.held[key] if key in self.held else get(node)
 
         return self.each(obtain, images)
 
-    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+    def each[Value](self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
         def visit(place: int) -> Value:
             with naming(images[place]):
                 return task(place, ImageValues(self, images[place]))

@@ -7,15 +7,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from enum import Enum, auto
-from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Protocol
 
 from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture
 from vocrec.learning.latent import Checkpoints
 from vocrec.parallel import Progress, Workers
 
-Value = TypeVar("Value")
-Images: TypeAlias = tuple[Picture, ...]
+type Images = tuple[Picture, ...]
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Wired:
     """Its fields may hold nodes, views, or tuples of them."""
 
     @property
-    def inputs(self) -> list["Node[Any]"]:
+    def inputs(self) -> list[Node[Any]]:
         """The nodes that it reads, directly or through views."""
         found = (each for field in fields(self) for each in wired(getattr(self, field.name)))
         return [n for each in found for n in ([each] if isinstance(each, Node) else each.inputs)]
@@ -60,7 +59,7 @@ class View(Wired):
 
 
 @dataclass(frozen=True, eq=False)
-class Node(Wired, ABC, Generic[Value]):
+class Node[Value](Wired, ABC):
     stage: ClassVar[str]
     name: ClassVar[str]
     value_type: ClassVar[type]
@@ -69,12 +68,12 @@ class Node(Wired, ABC, Generic[Value]):
 
 
 class Lookup(Protocol):
-    def __call__(self, node: Node[Value]) -> Value:
+    def __call__[Value](self, node: Node[Value]) -> Value:
         """An input's value: for the image in hand, or as fitted."""
 
 
 @dataclass(frozen=True, eq=False)
-class ImageNode(Node[Value]):
+class ImageNode[Value](Node[Value]):
     """A function of one image. Its artifact gathers values for whichever images it has met."""
 
     storage: ClassVar[Storage] = Storage.ALWAYS
@@ -87,13 +86,13 @@ class ImageNode(Node[Value]):
 
 
 @dataclass(frozen=True, eq=False)
-class SetNode(Node[Value]):
+class SetNode[Value](Node[Value]):
     """One value made from all of `images`, such as their scores."""
 
     images: Images
 
     @abstractmethod
-    def compute(self, run: "Run") -> Value:
+    def compute(self, run: Run) -> Value:
         """Its per-image inputs are at hand, for all of `images`, before this is called."""
 
     @abstractmethod
@@ -101,12 +100,12 @@ class SetNode(Node[Value]):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(SetNode[Value]):
+class Fit[Value](SetNode[Value]):
     """A value learned from training images. An exported model holds it as a `Given`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Given(Node[Value]):
+class Given[Value](Node[Value]):
     """The value of a fit that was made elsewhere."""
 
     role: str  # the name of that fit
@@ -120,12 +119,12 @@ class Run(Protocol):
     workers: Workers
     progress: Progress
 
-    def value(self, node: Node[Value]) -> Value:
+    def value[Value](self, node: Node[Value]) -> Value:
         """Of a node that is not per image."""
 
-    def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]: ...
+    def values[Value](self, node: ImageNode[Value], images: Images) -> Iterator[Value]: ...
 
-    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+    def each[Value](self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
         """Runs a task on the workers for each position in `images`. Results come in order."""
 
     def checkpoints(self, node: SetNode[Any]) -> Checkpoints:
@@ -144,12 +143,12 @@ class ImageValues:
         self._run, self.image = run, image
         self._values: dict[Node[Any], Any] = {}
 
-    def __call__(self, node: Node[Value]) -> Value:
+    def __call__[Value](self, node: Node[Value]) -> Value:
         if not isinstance(node, ImageNode):
             return self._run.value(node)
         if node not in self._values:
             self._values[node] = self.obtain(node)
         return self._values[node]
 
-    def obtain(self, node: ImageNode[Value]) -> Value:
+    def obtain[Value](self, node: ImageNode[Value]) -> Value:
         return node.compute(self.image, self)

@@ -12,7 +12,7 @@ from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
 from vocrec.parallel import Progress, Tick, Workers
 from vocrec.store.checkpoints import StoredCheckpoints
-from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Value
+from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode
 from vocrec.store.plan import IMAGES_PER_SHARD, Goal, Plan
 from vocrec.store.reading import Reader, column_blocks, column_spans
 from vocrec.store.store import Store
@@ -35,7 +35,7 @@ class Runner:
         for step in plan.steps:
             self.store[step.node].mark_used()
 
-    def value(self, node: Node[Value]) -> Value:
+    def value[Value](self, node: Node[Value]) -> Value:
         if isinstance(node, Given):
             return node.value
         if node not in self._values:
@@ -46,13 +46,13 @@ class Runner:
                 self._values.setdefault(node, reader.read(artifact, item, node.value_type))
         return self._values[node]
 
-    def values(self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
+    def values[Value](self, node: ImageNode[Value], images: Images) -> Iterator[Value]:
         for span in spans(len(images), IMAGES_PER_SHARD):
             with Reader() as reader:
                 for image in images[span]:
                     yield reader.read(self.store[node], image.digest, node.value_type)
 
-    def each(self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+    def each[Value](self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
         def visit(place: int) -> Value:
             with Reader() as reader, naming(images[place]):
                 return task(place, _StoredValues(self, reader, images[place]))
@@ -145,7 +145,7 @@ class _StoredValues(ImageValues):
         self._store, self._reader = run.store, reader
         self.computed: list[Node[Any]] = []
 
-    def obtain(self, node: ImageNode[Value]) -> Value:
+    def obtain[Value](self, node: ImageNode[Value]) -> Value:
         artifact, item = self._store[node], self.image.digest
         if item in artifact.index:
             return self._reader.read(artifact, item, node.value_type)

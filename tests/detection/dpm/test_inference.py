@@ -212,4 +212,4 @@ def test_box_prediction_learns_a_rule_whichever_way_the_object_faces():
 def test_a_model_is_its_vectors():
     model = random_model(0)
     again = PartModel.concatenated([model.mirrored().mirrored()]).with_vectors(model.vectors)
-    assert all(map(np.array_equal, vars(again).values(), vars(model).values()))
+    assert all(map(np.array_equal, vars(again).values(), vars(model).values(), strict=True))

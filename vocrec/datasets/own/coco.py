@@ -179,7 +179,7 @@ def _annotation(entry: dict[str, Any], categories: dict[str, str]) -> Annotation
 def _size(image: dict[str, Any]) -> tuple[int, int] | None:
     try:
         return round(float(image["width"])), round(float(image["height"]))
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return None
 
 

@@ -37,7 +37,7 @@ class Maps:
     levels: IntArray  # (levels, 4): where each starts, its rows and columns, and a row's stride
 
     @classmethod
-    def empty(cls, shapes: IntArray, room: IntArray) -> "Maps":
+    def empty(cls, shapes: IntArray, room: IntArray) -> Maps:
         sizes = room.prod(axis=1)
         levels = np.column_stack([sizes.cumsum() - sizes, shapes, room[:, 1]]).astype(np.int32)
         return cls(aligned_empty(int(sizes.sum()), GROUP), levels)

@@ -51,7 +51,7 @@ def feature_vectors(model: PartModel, pyramid: Pyramid, placements: Placements) 
     return rows
 
 
-def _cells(both: PartModel, pyramid: Pyramid) -> "_placement.Cells":
+def _cells(both: PartModel, pyramid: Pyramid) -> _placement.Cells:
     assert both.roots.shape[2] == pyramid.cells.shape[1]
     beyond, geometry = outside(both.roots.shape[2]), (both.shapes, both.anchors)
     return _placement.Cells(pyramid.cells, beyond, pyramid.levels, pyramid.octave, *geometry)

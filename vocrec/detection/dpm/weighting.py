@@ -23,7 +23,7 @@ class Weighting:
     ratio: float  # of an object's cost to a negative's
 
     @classmethod
-    def of(cls, objects: int, components: int, room: int) -> "Weighting":
+    def of(cls, objects: int, components: int, room: int) -> Weighting:
         """The negatives that fit a component's `room` must be able to outweigh its objects."""
         each = objects / components
         ratio = min(float(np.clip(BALANCE / each, *RATIOS)), room / (3 * each))
