@@ -40,7 +40,8 @@ def test_jobs_in_several_workdirs_end_in_one_table_and_file(vocrec, demo):
 
 
 def test_a_mistyped_key_stops_a_sweep_before_its_first_job(vocrec):
-    assert vocrec("evaluate", "-m", "gmm.sise=3,4").err.startswith("error: unknown key 'gmm.sise'")
+    outcome = vocrec("evaluate", "-m", "gmm.sise=3,4")
+    assert outcome.err.startswith("error: unknown key 'gmm.sise'") and not outcome.out
 
 
 def test_a_launcher_plugin_runs_the_jobs(demo):

@@ -85,7 +85,7 @@ def test_which_windows_are_negatives():
     windows = np.array([[[0, 0, 10, 4.1], [0, 0, 10, 3.9], [200, 0, 210, 10]]])
     negatives = truth.negatives(0, np.arange(4)[:, None], windows, 0.4)
     assert negatives.tolist() == [[0, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
-    assert truth.negatives(1, windows, 0.4).all()
+    assert truth.negatives(1, np.arange(4)[:, None], windows, 0.4).all()
 
 
 def test_scarce_room_goes_to_all_classes_and_to_originals_first():

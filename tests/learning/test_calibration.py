@@ -26,7 +26,7 @@ def test_sigmoids_approach_logistic_regression_and_ignore_open_labels(rng):
     labels[:2000], scores[:2000] = 0, 9
     found = Calibration.fit(scores, labels)(scores).probabilities[2000:]
     for ours, column, known in zip(found.T, scores[2000:].T, labels[2000:].T, strict=True):
-        peer = LogisticRegression(C=1e6).fit(column[:, None], known)
+        peer = LogisticRegression(alpha=1e-6).fit(column[:, None], known)
         np.testing.assert_allclose(ours, peer.predict_proba(column[:, None])[:, 1], atol=0.01)
 
 

@@ -45,6 +45,8 @@ class SweepReport(Callback):
         os.environ[FOLDER_VARIABLE] = config.hydra.sweep.dir
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
+        if sys.exception():  # the sweep was cut short, and must not replace a whole one's output
+            return
         # Hydra would turn an exception into a warning and exit with 0.
         with reporting_failures():
             _report(Path(os.environ[FOLDER_VARIABLE]))
