@@ -126,8 +126,8 @@ def forward(
 
 
 cdef inline void multiply(
-    const int32_t *spectra, const float *scales, const int32_t *filters, vec filter_scales,
-    Py_ssize_t channels, float *products,
+    const int32_t *spectra, const float *scales, const int32_t *filters,
+    const float *filter_scales, Py_ssize_t channels, float *products,
 ) noexcept nogil:
     """One frequency of HELD tiles and LANES filters, summed over the channels."""
     cdef ivec re[HELD]
@@ -144,7 +144,7 @@ cdef inline void multiply(
             pair = iset(spectra[t * channels + c])
             re[t], im[t] = idot_pairs(pair, for_re, re[t]), idot_pairs(pair, for_im, im[t])
     for t in range(HELD):
-        scale = filter_scales * vset(scales[t])
+        scale = vload(filter_scales) * vset(scales[t])
         store(
             products + t * (2 * FREQUENCIES + 1) * LANES, LANES,
             Complex(vfloat(re[t]) * scale, vfloat(im[t]) * scale),
@@ -187,7 +187,7 @@ def respond(
                 for f in range(FREQUENCIES):
                     multiply(
                         &spectra[block, f, row, 0], &scales[block, f, row],
-                        &filters[f, 0, 0, lane], vload(&filter_scales[f, lane]), channels,
+                        &filters[f, 0, 0, lane], &filter_scales[f, lane], channels,
                         &scratch[2 * f * LANES],
                     )
                 for t in range(first, min(first + HELD, places.shape[0])):
