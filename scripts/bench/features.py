@@ -76,7 +76,7 @@ def opencv_hog(image: ByteArray) -> list[ByteArray]:
     for size in DenseFeature.sizes:
         signed = cv2.blur(grid, (size // 2,) * 2)
         cells = np.dstack([signed, signed[..., :9] + signed[..., 9:]])
-        cells = np.minimum(cells / np.sqrt(np.vecdot(cells, cells) + 1e-4)[..., None], 0.2)
+        cells = (cells / np.sqrt(np.vecdot(cells, cells) + 1e-4)[..., None]).clip(max=0.2)
         found.append(_gathered((1024 * cells).astype(np.uint8), 2, size // 2, 1))
     return found
 

@@ -64,4 +64,4 @@ def _dictionary(mixture: Mixture) -> tuple[FloatArray, FloatArray]:
 
 
 def _unit(rows: FloatArray) -> FloatArray:
-    return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-20)[:, None]
+    return rows / np.sqrt(np.vecdot(rows, rows)).clip(1e-20)[:, None]

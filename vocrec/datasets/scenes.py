@@ -20,12 +20,14 @@ class Kind:
     grain: tuple[int, int]  # of its usual background, in pixels across and down
 
 
+def _bricks(u: FloatArray, v: FloatArray) -> FloatArray:
+    course = np.round(v / (2 * np.pi))
+    joints = np.cos(u / 2 + np.pi * course)
+    return np.minimum(np.cos(v), joints) + 0.7
+
+
 KINDS = {
-    "bricks": Kind(
-        lambda u, v: np.minimum(np.cos(v), np.cos(u / 2 + np.pi * np.round(v / (2 * np.pi)))) + 0.7,
-        0.7,
-        (24, 6),
-    ),
+    "bricks": Kind(_bricks, 0.7, (24, 6)),
     "checks": Kind(lambda u, v: np.sin(u / 1.4) * np.sin(v / 1.4), 0.3, (24, 6)),
     "dots": Kind(lambda u, v: np.cos(u) + np.cos(v) - 0.6, 0.3, (6, 24)),
     "rings": Kind(lambda u, v: np.cos(np.hypot(u, v)), 0.7, (6, 24)),

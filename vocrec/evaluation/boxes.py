@@ -73,11 +73,12 @@ def share_inside(a: FloatArray, b: FloatArray) -> FloatArray:
 
 
 def _intersection(a: FloatArray, b: FloatArray) -> FloatArray:
-    width, height = (
-        np.maximum(np.minimum(a[..., k + 2], b[..., k + 2]) - np.maximum(a[..., k], b[..., k]), 0)
-        for k in (0, 1)
-    )
-    return np.multiply(width, height, dtype=np.float64)
+    def shared(axis: int) -> Array:
+        start = np.maximum(a[..., axis], b[..., axis])
+        length = np.minimum(a[..., axis + 2], b[..., axis + 2]) - start
+        return np.maximum(length, 0)
+
+    return np.multiply(shared(0), shared(1), dtype=np.float64)
 
 
 def _area(boxes: FloatArray) -> FloatArray:

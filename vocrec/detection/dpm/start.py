@@ -109,4 +109,5 @@ def _covering(energy: FloatArray, count: int) -> IntArray:
             # What others cover counts a little, so that spare parts do not all take one corner.
             chosen[:] = ((energy * 0.01**covers) @ masks.T).argmax(axis=1)
             covers += masks[chosen]
-    return np.column_stack(np.divmod(tries[:, ((covers > 0) @ energy).argmax()], places[1]))
+    best = tries[:, ((covers > 0) @ energy).argmax()]
+    return np.column_stack(np.unravel_index(best, places))

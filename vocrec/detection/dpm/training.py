@@ -117,20 +117,16 @@ class Training:
     def _warped(self, title: str, team: Team) -> Iterator[Haul]:
         corpus, model, objects = self._corpus, team.model, self._corpus.truth.objects
         sampled = set(self._images[:RANDOM_IMAGES])
-        per_image, warp = (
-            min(PER_IMAGE, RANDOM_WINDOWS // len(sampled)),
-            self._recipe.features.warped,
-        )
+        per_image = min(PER_IMAGE, RANDOM_WINDOWS // len(sampled))
 
         def first(image: int, pyramid: Pyramid) -> tuple[Haul, dict[int, Array]]:
             rng = np.random.default_rng([corpus.seed, image])
             windows = at_random(model, pyramid, per_image * (image in sampled), rng)
-            cells = {
-                each: warp(
-                    pyramid.image, objects.boxes[each], model.shapes[own[self._groups[each]]]
-                )
-                for each, own in self._shown(team, image)
-            }
+            cells = {}
+            for each, own in self._shown(team, image):
+                component = own[self._groups[each]]
+                box, shape = objects.boxes[each], model.shapes[component]
+                cells[each] = self._recipe.features.warped(pyramid.image, box, shape)
             return self._negatives(team, image, pyramid, windows), cells
 
         warped: dict[int, Array] = {}
