@@ -10,8 +10,8 @@ py = import('python').find_installation(pure: false)
 cython = find_program('cython')
 
 kernels = {
-  'coding': ['_gmm', '_llc', '_search', '_sparse', '_statistics'],
-  'detection': ['_pointwise', '_sliding', '_subarray', '_windows'],
+  'coding': ['_gmm', '_llc', '_rounding', '_search', '_sparse', '_statistics'],
+  'detection': ['_histograms', '_pointwise', '_sliding', '_subarray', '_windows'],
   'detection/dpm': ['_deformation', '_fourier', '_peaks', '_placement'],
   'features': ['_color', '_hog', '_lbp', '_pca', '_pyramid', '_sift'],
   'learning': ['_constraints', '_descent', '_kernels', '_svm'],

@@ -5,21 +5,24 @@ defaults:
   - features: sift
   - gmm: em
   - coding: fisher
+  - side: none
   - pooling: global
   - compression: none
   - classifier: linear
-  - detector: none
+  - detector: null
   - task: classification
   - backend: native
   - executor: local
   - experiment: none
 
+detector: null
 results: null  # a folder of devkit result files to score
 model: null  # the file that export writes, or that evaluate scores
 refit: train  # what export trains on: train, or all labelled images
 vocabulary: null  # a model whose vocabulary is reused
 flip: false  # true also trains on the mirror images
 maps: null  # a folder for a detector's confidence maps
+draw: null  # a folder for pictures of some test images' maps and cells
 timed: 0  # how many test images evaluate times the pipeline on
 
 image:

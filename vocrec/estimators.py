@@ -27,11 +27,14 @@ from vocrec.fusion import Fusion, is_method, parts
 from vocrec.model.graphs import detached
 from vocrec.model.inputs import OneImage, as_picture
 from vocrec.parallel import Workers, one_blas_thread
+from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
 from vocrec.pooling.pyramid import WholeImage
 from vocrec.stages.extract import Sampling
 from vocrec.stages.pipeline import Maker, Pipeline
+from vocrec.stages.side import Guide, fitted_guides
+from vocrec.stages.side_saliency import Saliency
 from vocrec.store.keys import fingerprint
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import Images
@@ -52,7 +55,7 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _pictures(self, samples: Iterable[Any]) -> Images: ...
 
     @abstractmethod
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]: ...
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling | Guided]: ...
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:
         """Fits the vocabularies."""
@@ -75,7 +78,8 @@ class _Encoder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         with one_blas_thread():
-            self.vectors_ = detached(pipeline.vectors(Maker(pictures, seed)), self._run())
+            vectors = pipeline.vectors(Maker(pictures, seed), *_guides(pipeline, pictures, seed))
+            self.vectors_ = detached(vectors, self._run())
         return self
 
     def transform(self, X: Iterable[Any]) -> FloatArray:
@@ -101,7 +105,7 @@ class ImageEncoder(_Encoder):
         *,
         max_side: int = ImageLoader.max_side,
         features: Features | None = None,
-        pooling: Pooling | None = None,
+        pooling: Pooling | Guided | None = None,
         pca_dim: int | None = Pca.dim,
         gmm_size: int = Em.size,
         sample_size: int = Sampling.size,
@@ -118,7 +122,7 @@ class ImageEncoder(_Encoder):
         require(not isinstance(samples, str | os.PathLike), "expected a list of images, not a path")
         return tuple(self._run().workers.map(_picture, enumerate(samples)))
 
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]:
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling | Guided]:
         return (
             ImageLoader(self.max_side),
             self.features or DenseSift(),
@@ -149,10 +153,18 @@ class DescriptorEncoder(_Encoder):
     def _pictures(self, samples: Iterable[Array]) -> Images:
         return tuple(_Described(as_matrix(descriptors)) for descriptors in samples)
 
-    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling]:
+    def _front(self, pictures: Images) -> tuple[ImageLoader, Features, Pooling | Guided]:
         widths = {picture.size[0] for picture in pictures}
         require(len(widths) == 1, "every sample's descriptors must have the same dimensions")
         return ImageLoader(), _AsGiven(*widths), WholeImage()
+
+
+def _guides(pipeline: Pipeline, pictures: Images, seed: int) -> list[Guide]:
+    """A pooling that needs maps gets those of saliency, which need no labels."""
+    if not isinstance(pipeline.pooling, Guided):
+        return []
+    guide = Saliency().guide(pipeline.image, pictures, seed)
+    return fitted_guides([guide], pipeline.pooling, pictures, None, seed)
 
 
 def _picture(numbered: tuple[int, OneImage]) -> Picture:

@@ -1,6 +1,8 @@
 # @package _global_
 # The features and the vocabulary are those of the thesis's section 6.5.2.
 defaults:
+  - none  # clears the part model that side information brings
+  - _self_
   - override /features: sift_color
 
 detector:

@@ -1,6 +1,8 @@
 # @package _global_
 # Small patches and few Gaussians, so that the grid can be fine.
 defaults:
+  - none  # clears the part model that side information brings
+  - _self_
   - override /features: sift_color
   - override /pooling: spm
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from hydra import compose, initialize_config_dir
 
 from scripts.tables.layout import Cell
+from vocrec.cli.composing import typed_config
 from vocrec.cli.config_errors import worded
 from vocrec.cli.failures import EXPECTED, message
 from vocrec.cli.maintenance import Selection
@@ -19,9 +20,8 @@ from vocrec.cli.plans import show_plan
 from vocrec.cli.progress import progress
 from vocrec.errors import require
 from vocrec.report.summary import Summary
-from vocrec.stages.config import Config, load_config
+from vocrec.stages.config import Config
 from vocrec.stages.run import run
-from vocrec.stages.sections import resolved
 
 #: The test images that each cell is timed on.
 TIMED = 40
@@ -42,8 +42,7 @@ class Job:
         require(all("=" in each for each in overrides), "ARGS are KEY=VALUE, such as seed=1")
         line = for_hydra([f"timed={TIMED}", *overrides])
         with worded("config"), initialize_config_dir(str(config_folder())):
-            values = resolved(compose("config", line))
-        return cls(overrides, load_config(values, "evaluate", by_key(line)))
+            return cls(overrides, typed_config(compose("config", line), "config", line, "evaluate"))
 
     @property
     def command(self) -> str:

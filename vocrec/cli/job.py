@@ -10,6 +10,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from vocrec.cli import plans
+from vocrec.cli.composing import typed_config
 from vocrec.cli.failures import EXPECTED, message
 from vocrec.cli.overrides import by_key
 from vocrec.cli.progress import progress
@@ -19,20 +20,17 @@ from vocrec.files import to_json
 from vocrec.report.output import check_output, write_output
 from vocrec.report.summary import Summary
 from vocrec.report.sweep import Job
-from vocrec.stages.config import load_config
 from vocrec.stages.run import run
-from vocrec.stages.sections import resolved
 
 
 def run_job(config: DictConfig) -> None:
     hydra = HydraConfig.get()
     typed: Any = OmegaConf.to_container(hydra.overrides.task)  # with ${...} left as it is
-    overrides = by_key(typed)
     if hydra.mode == RunMode.MULTIRUN:
         print(f"\njob {hydra.job.num}: {' '.join(typed)}", file=sys.stderr)
-        save_job(hydra.job.num, _attempt(hydra.job.name, config, overrides))
+        save_job(hydra.job.num, _attempt(hydra.job.name, config, typed))
         return
-    summary = _run(hydra.job.name, config, overrides)
+    summary = _run(hydra.job.name, config, typed)
     if text := summary.as_text():
         print(text, flush=True)
     if output := _output(config):
@@ -41,10 +39,11 @@ def run_job(config: DictConfig) -> None:
         raise InputError(summary.error)
 
 
-def _attempt(command: str, config: DictConfig, overrides: dict[str, str]) -> Job:
+def _attempt(command: str, config: DictConfig, line: list[str]) -> Job:
     """A failure is recorded and not raised, so that the sweep carries on."""
+    overrides = by_key(line)
     try:
-        summary = _run(command, config, overrides)
+        summary = _run(command, config, line)
     except Exception as error:
         if not isinstance(error, EXPECTED):
             traceback.print_exc()
@@ -57,7 +56,7 @@ def _output(config: DictConfig) -> str | None:
     """Where the outcome goes. It is read apart from the rest, which may be invalid."""
     output, *inputs = (
         OmegaConf.select(config, key, throw_on_resolution_failure=False)
-        for key in ("output", "dataset.root", "model", "vocabulary")
+        for key in ("output", "dataset.root", "model", "vocabulary", "side.file")
     )
     if output is None or config.get("dry_run"):
         return None
@@ -68,11 +67,12 @@ def _output(config: DictConfig) -> str | None:
     return str(output)
 
 
-def _run(command: str, composed: DictConfig, overrides: dict[str, str]) -> Summary:
-    config = load_config(resolved(composed), command, overrides)
-    written = config.options.model if command == "export" else config.options.maps
-    if written and HydraConfig.get().mode == RunMode.MULTIRUN:
-        claim("model" if command == "export" else "maps", written)
+def _run(command: str, composed: DictConfig, line: list[str]) -> Summary:
+    hydra = HydraConfig.get()
+    config = typed_config(composed, str(hydra.job.config_name), line, command)
+    for key in ("model",) if command == "export" else ("maps", "draw"):
+        if (written := getattr(config.options, key)) and hydra.mode == RunMode.MULTIRUN:
+            claim(key, written)
     file = sys.stdout if config.options.dry_run else sys.stderr  # a dry run's result is its plan
     show_plan = partial(plans.show_plan, threads=config.workers.threads, file=file)
     return run(command, config, show_plan, progress)

@@ -102,7 +102,8 @@ def _predict(arguments: list[str]) -> None:
         from vocrec.stages.sections import resolved, settings
 
         with reporting_failures():
-            answer(settings(Request, "", resolved(config)))
+            values = resolved(config)
+            answer(settings(Request, "", {"side_root": values.pop("side")["root"], **values}))
 
     others, paths = take_images(arguments)
     require(not {"-m", "--multirun"} & set(others), "predict does not sweep. Leave -m out.")

@@ -14,10 +14,11 @@ from vocrec.errors import require
 #: Their values are taken as typed.
 PATH_KEYS = (
     *("dataset.root", "dataset.image_root", "model", "vocabulary", "maps"),
+    *("side.root", "side.file"),
     *("output", "draw", "results", "workdir"),
 )
 TEXT_KEYS = (
-    *("dataset.mirror", "dataset.label_separators"),
+    *("dataset.mirror", "dataset.label_separators", "side.label"),
     *(f"dataset.{kind}_column" for kind in ("path", "label", "split", "group")),
 )
 _FLAGS = (

@@ -1,28 +1,27 @@
 """A run's plan as a table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TextIO
 
 from vocrec.model.graphs import in_order
 from vocrec.report.tables import text_table
-from vocrec.store.nodes import ImageNode, Storage
+from vocrec.store.nodes import is_artifact
 from vocrec.store.plan import Action, Plan, Step
 from vocrec.units import format_bytes, format_duration
 
 
 def show_plan(plan: Plan, threads: int, file: TextIO) -> None:
-    steps = list(filter(_is_artifact, plan.steps))
+    steps = [step for step in plan.steps if is_artifact(step.node)]
     fused = [key for key in ("feature", "coding") if len(_methods(plan.steps, key)) > 1]
     rows = [_row(step, threads, fused) for step in steps]
+    repeats = Counter(map(tuple, rows))  # such as one for each class
+    rows = [[*row, f"× {number}" * (number > 1)] for row, number in repeats.items()]
     print(text_table(rows, right=(3, 4, 5)), file=file)
     if plan.goals:
         disk = format_bytes(sum(step.cost.disk for step in plan.steps))
         time = format_duration(sum(step.cost.seconds for step in plan.steps) / threads)
         print(f"estimated: {disk} of disk and {time}, with threads={threads}", file=file)
-
-
-def _is_artifact(step: Step) -> bool:
-    return not (isinstance(step.node, ImageNode) and step.node.storage is Storage.NEVER)
 
 
 def _methods(steps: Sequence[Step], key: str) -> list[str]:

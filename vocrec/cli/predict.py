@@ -10,7 +10,7 @@ from vocrec.files import to_json
 from vocrec.model.file import load
 from vocrec.model.inputs import listed
 from vocrec.parallel import Workers, usable_cores
-from vocrec.report.drawing import SUFFIX, draw_all, drawing_paths
+from vocrec.report.drawing import BOXES_SUFFIX, CELLS_SUFFIX, draw_all, drawing_paths
 from vocrec.report.output import check_output, write_output
 from vocrec.report.predictions import boxes_csv, predictions_csv, predictions_json, predictions_text
 
@@ -24,17 +24,20 @@ def predict(request: Request, paths: Sequence[str]) -> None:
     )
     images = [os.fspath(image) for image in listed(paths)]  # type: ignore[arg-type]
     if request.draw:  # earlier drawings may lie among the photos
-        images = [image for image in images if not image.endswith(SUFFIX)]
+        images = [image for image in images if not image.endswith((BOXES_SUFFIX, CELLS_SUFFIX))]
     require(images, f"there is no image in {', '.join(paths)}.")
     check_output(request.output, [request.model, *images])
 
     model = load(str(request.model))
     detects, drawings = model.task == "detection", []
     if request.draw:
-        require(detects, f"draw is for a detector's boxes, and {request.model} classifies.")
-        drawings = drawing_paths(request.draw, images)
+        drawings = drawing_paths(request.draw, images, BOXES_SUFFIX if detects else CELLS_SUFFIX)
     predictions = model.predict(
-        images, threshold=request.threshold, threads=request.threads, progress=progress
+        images,
+        threshold=request.threshold,
+        side_root=request.side_root,
+        threads=request.threads,
+        progress=progress,
     )
     failed = [f"{each.image}: {each.error}" for each in predictions if each.error]
     if not request.output:
@@ -44,8 +47,13 @@ def predict(request: Request, paths: Sequence[str]) -> None:
         write_output(request.output, table)
     else:
         write_output(request.output, to_json(predictions_json(model.classes, predictions)))
-    if drawings:
-        draw_all(predictions, model.classes, drawings, Workers(request.threads or usable_cores()))
+    workers = Workers(request.threads or usable_cores())
+    if drawings and detects:
+        draw_all(predictions, model.classes, drawings, workers)
+    elif drawings:
+        from vocrec.stages.draw_cells import draw_predicted  # most predictions draw nothing
+
+        draw_predicted(model.reading(request.side_root), predictions, drawings, workers)
     require(
         not failed,
         f"{len(failed):,} of {count(len(images), 'image')} could not be read:\n{bullets(failed)}",

@@ -20,6 +20,7 @@ class Request:
     images: tuple[str, ...] = ()
     output: str | None = None
     draw: str | None = None
+    side_root: str | None = None
     threshold: float | None = None
     threads: int | None = None
     workdir: str = "runs"  # nothing is written there; scripts may pass it to every command
@@ -28,7 +29,7 @@ class Request:
     def of_plain(cls, arguments: list[str]) -> Request | None:
         """None if any argument needs Hydra: a flag, a quote, an interpolation or a mistake."""
         pattern = (
-            r"""(model|output|draw|workdir)=(?!null$|['"]|.*\$\{).+"""
+            r"""(model|output|draw|side\.root|workdir)=(?!null$|['"]|.*\$\{).+"""
             r"|threads=[0-9]+|threshold=[0-9]*\.?[0-9]+"
         )
         if not all(re.fullmatch(pattern, argument) for argument in arguments):
@@ -36,7 +37,8 @@ class Request:
         given = dict(argument.split("=", 1) for argument in arguments)
         threads = int(given["threads"]) if "threads" in given else None
         least = float(given["threshold"]) if "threshold" in given else None
-        return cls(given.get("model"), (), given.get("output"), given.get("draw"), least, threads)
+        model, *places = map(given.get, ("model", "output", "draw", "side.root"))
+        return cls(model, (), *places, least, threads)
 
 
 def take_images(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -164,5 +164,9 @@ def _read(path: Path) -> bytes:
         raise BadImageError(error.strerror) from error
 
 
+def content_hash(path: Path) -> str:
+    return _hash(_read(path))
+
+
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]

@@ -35,6 +35,10 @@ class Confidence:
         logits += (context @ self.weights[:, terms.shape[1] :].T)[found.images, found.classes]
         return replace(found, scores=np.column_stack([logits, found.scores]).astype(np.float32))
 
+    def without_context(self, found: Found) -> Found:
+        """Of one image. Any context is left out, as if the class were known to be there."""
+        return Confidence(self.weights[:, :2])(found, np.zeros((1, 0)))
+
     @classmethod
     def fit(cls, found: Found, context: FloatArray, truth: Truth) -> Confidence:
         examples = [_examples(found, truth, column) for column in range(truth.unboxed.shape[1])]

@@ -36,6 +36,11 @@ class Filters:
         """For each channel: (words, cells, outputs, padded values)."""
         return [padded_rows(part.transpose(2, 1, 0, 3)) for part in self._channels()]
 
+    @cached_property
+    def interleaved(self) -> FloatArray:
+        """(cells, words, values, padded outputs)."""
+        return padded_rows(np.moveaxis(self.weights, 0, -1))
+
     def _channels(self) -> list[FloatArray]:
         return np.split(self.weights, np.cumsum(self.lengths)[:-1], axis=-1)
 

@@ -28,9 +28,13 @@ class PointDetector(Detector):
         """What gives each scene its `proposals`."""
         return None
 
+    def words(self, size: int, feature: int) -> int:
+        """How many a feature's vocabulary has, by its place, if the pipeline's has `size`."""
+        return size
+
     @abstractmethod
     def maps(self, fitted: Any, scene: Scene) -> FloatArray:
-        """(rows, columns, classes): how much each tile speaks for each class."""
+        """(..., classes): how much each tile, or each of some windows, speaks for each class."""
 
     @abstractmethod
     def find(self, fitted: Any, scene: Scene, maps: FloatArray) -> Found: ...

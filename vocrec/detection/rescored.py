@@ -36,8 +36,6 @@ MOVED_SHARE = 0.2
 FIRST_SHARE = 0.2
 #: A class's finalists are so many of its best boxes, and any others that score above the floor.
 LEAST_FINALISTS, FLOOR = 30, -1.05
-#: The SVMs are trained again after so many images of a round, and then after twice as many.
-FIRST_IMAGES = 128
 
 
 @dataclass(frozen=True)
@@ -99,10 +97,7 @@ class RescoredEmas(PointDetector):
         def propose(latest: Rescorer, scene: Scene) -> tuple[FloatArray, FloatArray]:
             return self._scored(latest, scene, self.maps(latest, scene))
 
-        for number in range(1, self.rounds + 1):
-            for images in _growing(corpus.shuffled, FIRST_IMAGES if number == 1 else None):
-                latest = rescorer(training.filters())
-                training.mine(f"rescorer, mining {number}", partial(propose, latest), images)
+        training.mine_all("rescorer", lambda filters: partial(propose, rescorer(filters)))
         without = {f: rescorer(each, f) for f, each in training.held_out_filters().items()}
         return CrossFitted(rescorer(training.filters()), without)
 
@@ -148,10 +143,3 @@ def _in_turn(scores: FloatArray, most: int) -> IntArray:
     """The places of good boxes. Each class's best comes before any class's second best."""
     places = leaders(scores, most).T.ravel()
     return places[np.sort(np.unique(places, return_index=True)[1])[:most]]
-
-
-def _growing(images: list[int], first: int | None) -> list[list[int]]:
-    """Runs that double in length."""
-    if not first or len(images) < 2 * first:
-        return [images]
-    return [images[:first], *_growing(images[first:], 2 * first)]

@@ -61,7 +61,7 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    channels: tuple[Channel, ...]  # with equally many words
+    channels: tuple[Channel, ...]
     size: tuple[int, int]  # the image's width and height
     pitch: int  # the side of a tile, in pixels
     #: Boxes that a search of the pixels suggests, for a detector that wants them.
@@ -74,6 +74,7 @@ class Scene:
 
     @property
     def words(self) -> int:
+        """Of each channel, where they have equally many."""
         return len(self.channels[0].mixture.priors)
 
     @property

@@ -26,6 +26,8 @@ RANDOM_WINDOWS, RANDOM_IMAGES = 4, 500
 LEAST_PER_IMAGE, PER_ROUND = 8, 8000
 #: Negatives of one class that overlap more than this are repeats.
 MAX_OVERLAP = 0.5
+#: The SVMs are trained again after so many images of the first round, and then after twice as many.
+FIRST_IMAGES = 128
 
 #: For an image: boxes (classes or 1, n, 4), and their scores (classes, n).
 Proposer = Callable[[Scene], tuple[FloatArray, FloatArray]]
@@ -61,6 +63,12 @@ class Training:
         self._cache.model()  # from which they start
         folds = self._corpus.fold_numbers
         return {f: self._form.filters(self._cache.model_without(f)) for f in folds}
+
+    def mine_all(self, name: str, proposer: Callable[[Filters], Proposer]) -> None:
+        """Every round, each time with what `proposer` makes of the latest SVMs."""
+        for number in range(1, self._terms.rounds + 1):
+            for images in _growing(self._corpus.shuffled, FIRST_IMAGES if number == 1 else None):
+                self.mine(f"{name}, mining {number}", proposer(self.filters()), images)
 
     def mine(self, title: str, propose: Proposer, images: Sequence[int]) -> None:
         """Takes in each image's hardest new negatives: those of any class that score above −1."""
@@ -117,3 +125,10 @@ class Training:
         labels[np.arange(len(objects)), truth.classes[objects]] = 1
         samples = self._describe(scene, boxes).samples()
         return Examples([*objects.tolist(), *keys], samples, labels, self._corpus.folds[image])
+
+
+def _growing(images: list[int], first: int | None) -> list[list[int]]:
+    """Runs that double in length."""
+    if not first or len(images) < 2 * first:
+        return [images]
+    return [images[:first], *_growing(images[first:], 2 * first)]

@@ -4,6 +4,7 @@ In each cell of a window, each feature's sum s becomes sign(s)·√|s| and then 
 cells have equal shares of the whole. An empty cell is all zeros.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -55,10 +56,11 @@ class Grid:
 
 
 @dataclass(frozen=True, eq=False)
-class Windows:
+class Description(ABC):
+    """Some windows of a scene, as a detector describes them."""
+
     scene: Scene
     boxes: FloatArray  # (windows, 4), in pixels
-    grid: Grid = Grid()
 
     def __post_init__(self) -> None:
         require(
@@ -67,17 +69,12 @@ class Windows:
         )
 
     @property
-    def form(self) -> Form:
-        return Form(len(self.grid), self.scene.words, self.scene.lengths)
+    @abstractmethod
+    def form(self) -> Form: ...
 
+    @abstractmethod
     def vectors(self) -> FloatArray:
         """(windows, cells, words, values), as the weights of `Filters` are."""
-        scene, vectors = self.scene, np.zeros((len(self.boxes), *self.form.shape), np.float32)
-        for channel, part in enumerate(np.split(vectors, np.cumsum(scene.lengths)[:-1], axis=-1)):
-            squares = self._zeros()
-            _windows.write_roots(scene.pairs[channel], self._layout, squares, part)
-            part *= self._scales(channel, squares).T[..., None, None]
-        return vectors
 
     def samples(self) -> Samples:
         """The vectors at one byte a value. Only a few are ever held as floats."""
@@ -85,6 +82,23 @@ class Windows:
         for span in spans(len(self.boxes), 32):
             samples.put(span, Samples.of(replace(self, boxes=self.boxes[span]).vectors()))
         return samples
+
+
+@dataclass(frozen=True, eq=False)
+class Windows(Description):
+    grid: Grid = Grid()
+
+    @property
+    def form(self) -> Form:
+        return Form(len(self.grid), self.scene.words, self.scene.lengths)
+
+    def vectors(self) -> FloatArray:
+        scene, vectors = self.scene, np.zeros((len(self.boxes), *self.form.shape), np.float32)
+        for channel, part in enumerate(np.split(vectors, np.cumsum(scene.lengths)[:-1], axis=-1)):
+            squares = self._zeros()
+            _windows.write_roots(scene.pairs[channel], self._layout, squares, part)
+            part *= self._scales(channel, squares).T[..., None, None]
+        return vectors
 
     def scores(self, filters: Filters) -> FloatArray:
         """(windows, outputs). The vectors are never held."""
@@ -136,4 +150,4 @@ def _ranks(lines: IntArray, last: int) -> IntArray:
 
 
 #: How a detector describes boxes in a scene.
-Describe = Callable[[Scene, FloatArray], Windows]
+Describe = Callable[[Scene, FloatArray], Description]

@@ -48,7 +48,7 @@ class Header:
 
 
 def read_header(file: Path | BinaryIO) -> Header:
-    with _opened(file) as image:
+    with opened(file) as image:
         return Header(image.size, upright_size(image))
 
 
@@ -63,7 +63,7 @@ def white_level(brightest: int) -> int:
 
 def verify(file: Path | BinaryIO) -> None:
     """Decodes all of the image, as cheaply as its format allows."""
-    with _opened(file) as image:
+    with opened(file) as image:
         image.draft("L", (1, 1))
         _as_seen(image).convert("L")
 
@@ -82,7 +82,7 @@ class ImageLoader:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
     def __call__(self, file: Path | BinaryIO, mode: str = "L", *, exif: bool = True) -> ByteArray:
-        with _opened(file) as image:
+        with opened(file) as image:
             size = self.working_size(*image.size)
             image.draft(mode, size)  # a JPEG then skips the colour and detail that we would drop
             return _pixels(image, mode, size, exif)
@@ -127,7 +127,8 @@ def _orientation(image: Image.Image) -> int:
 
 
 @contextmanager
-def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
+def opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
+    """What goes wrong with the file, then or later in the block, is a `BadImageError`."""
     with _worded_errors(), Image.open(file) as image:
         if image.width * image.height > MOST_PIXELS:
             raise Image.DecompressionBombError

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, Records
 from vocrec.errors import require
 from vocrec.parallel import SERIAL, Workers
 
 
 @dataclass(frozen=True)
-class LinearModel:
+class LinearModel(Records):
     weights: FloatArray  # (classes, dimensions)
     biases: FloatArray  # (classes,)
 

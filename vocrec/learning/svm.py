@@ -7,14 +7,14 @@ held out: the solver scores every sample, whether it takes part or not.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, product
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray, as_matrix
+from vocrec.arrays import BoolArray, FloatArray, IntArray, as_matrix
 from vocrec.errors import require
 from vocrec.evaluation.accuracy import class_accuracy, is_exclusive, true_ranks
 from vocrec.evaluation.precision import classification_ap
@@ -29,6 +29,9 @@ else:
 
 TOLERANCE = 1e-3
 MOST_EPOCHS = 100_000
+
+#: Gives a class's Gram matrix. Whatever it learns, it learns without the samples that are marked.
+type Kernels = Callable[[int, BoolArray], FloatArray]
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Svm:
 
     def fit(
         self,
-        gram: FloatArray,
+        gram: FloatArray | Kernels,
         labels: IntArray,
         *,
         kin: IntArray | None = None,
@@ -77,29 +80,26 @@ class Svm:
         tick: Tick = no_tick,
     ) -> Solution:
         """`labels` is (samples, classes), of 1, −1 and 0. For `kin`, see `stratified_folds`."""
-        gram = as_matrix(gram)
-        require(
-            labels.ndim == 2 and gram.shape == (len(labels), len(labels)),
-            "expected labels (samples, classes) and a Gram matrix (samples, samples)",
-        )
+        require(labels.ndim == 2, "expected labels (samples, classes)")
         require(np.isin(labels, (-1, 0, 1)).all(), "labels must be 1, -1 or 0")
         require((labels > 0).any(), "no class has a positive training example")
-        require(np.isfinite(gram).all(), "the Gram matrix holds NaN or infinity")
+        kernels = gram if callable(gram) else for_all_classes(gram)
         if not self.c:
-            c, held_out = self.cross_validate(gram, labels, kin, seed, workers, tick)
+            c, held_out = self.cross_validate(kernels, labels, kin, seed, workers, tick)
         else:
             c, held_out = self.c, np.zeros((0, labels.shape[1]), np.float32)
 
-        def train(column: IntArray) -> FloatArray:
-            coefficients, _ = next(_path(gram, column, [c]))
+        def train(column: int) -> FloatArray:
+            own = kernels(column, np.zeros(len(labels), bool))
+            coefficients, _ = next(_path(own, labels[:, column], [c]))
             tick()
             return coefficients
 
-        return Solution(np.stack(list(workers.map(train, labels.T))), c, held_out)
+        return Solution(np.stack(list(workers.map(train, range(labels.shape[1])))), c, held_out)
 
     def cross_validate(
         self,
-        gram: FloatArray,
+        kernels: Kernels,
         labels: IntArray,
         kin: IntArray | None,
         seed: int,
@@ -112,15 +112,22 @@ class Svm:
         held_out = np.zeros((len(grid), *labels.shape), np.float32)
 
         def hold_out(task: tuple[int, int]) -> None:
-            column, fold = task
+            fold, column = task
             out = fold_of == fold
-            for i, (_, scores) in enumerate(_path(gram, labels[:, column] * ~out, grid)):
+            path = _path(kernels(column, out), labels[:, column] * ~out, grid)
+            for i, (_, scores) in enumerate(path):
                 held_out[i, out, column] = scores[out]
             tick()
 
-        workers.run(hold_out, product(range(labels.shape[1]), range(self.folds)))
+        workers.run(hold_out, product(range(self.folds), range(labels.shape[1])))
         best = _choice(held_out, labels, np.arange(len(labels)) if kin is None else kin)
         return grid[best], held_out[best]
+
+
+def for_all_classes(gram: FloatArray) -> Kernels:
+    gram = as_matrix(gram)
+    require(np.isfinite(gram).all(), "the Gram matrix holds NaN or infinity")
+    return lambda column, out: gram
 
 
 def _choice(held_out: FloatArray, labels: IntArray, kin: IntArray) -> int:
@@ -157,6 +164,7 @@ def _path(
     gram: FloatArray, labels: IntArray, rising_c: Sequence[float]
 ) -> Iterator[tuple[FloatArray, FloatArray]]:
     """Coefficients and scores for each C, which starts from, and overwrites, those before."""
+    require(gram.shape == (len(labels),) * 2, "expected a Gram matrix (samples, samples)")
     signs = np.ascontiguousarray(labels, np.int8)
     coefficients, scores = np.zeros(len(gram)), np.zeros(len(gram), np.float32)
     for c in rising_c:

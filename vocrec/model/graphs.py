@@ -1,12 +1,23 @@
 """Rewrites a run's graph so that it stands without its training images, and serves others."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from vocrec.store.keys import fingerprint
-from vocrec.store.nodes import Fit, Given, ImageNode, Images, Node, Run, SetNode, Wired, wired
+from vocrec.store.nodes import (
+    Fit,
+    Given,
+    ImageNode,
+    Images,
+    Node,
+    Run,
+    SetNode,
+    Wired,
+    defining,
+    wired,
+)
 from vocrec.store.shards import flatten
 
 
@@ -25,6 +36,17 @@ def detached[Root: Wired](root: Root, run: Run) -> Root:
 def applied[Root: Wired](root: Root, images: Images) -> Root:
     """A detached graph, for these images. Its per-image nodes stay the very same."""
     return rewritten(root, images, lambda node: None if isinstance(node, SetNode) else node)
+
+
+def for_other[Root: Wired](root: Root, images: Images) -> Root:
+    """The same graph for other images. Its fits stay the very same."""
+
+    def successor(node: Node[Any]) -> Node[Any] | None:
+        if isinstance(node, ImageNode):
+            return node.for_other(images)
+        return node if isinstance(node, Fit) else None
+
+    return rewritten(root, images, successor)
 
 
 def in_order(root: Wired) -> list[Node[Any]]:
@@ -52,17 +74,19 @@ def per_image_inputs(root: Node[Any]) -> list[ImageNode[Any]]:
 def rewritten[Root: Wired](
     root: Root, images: Images, swap: Callable[[Node[Any]], Node[Any] | None]
 ) -> Root:
-    """For these images, and with any node that `swap` gives in place of another."""
+    """For these images, and with any node that `swap` gives in place of another.
+
+    A part that neither concerns stays the very same.
+    """
 
     @cache  # a node that was shared stays shared
     def rewrite(part: Wired) -> Any:
         if isinstance(part, Node) and (swapped := swap(part)):
             return swapped
         changes: dict[str, Any] = {"images": images} if isinstance(part, SetNode) else {}
-        for field in fields(part):
-            value = getattr(part, field.name)
-            if held := tuple(map(rewrite, wired(value))):
-                changes[field.name] = held if isinstance(value, tuple) else held[0]
-        return replace(part, **changes)
+        for name, value in defining(part).items():
+            if (held := tuple(map(rewrite, wired(value)))) != wired(value):
+                changes[name] = held if isinstance(value, tuple) else held[0]
+        return replace(part, **changes) if changes else part
 
     return rewrite(root)

@@ -4,14 +4,16 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
+from vocrec.datasets.map_folder import MapFolder
 from vocrec.datasets.pictures import Picture
 from vocrec.detection.found import Found
 from vocrec.errors import require
 from vocrec.features.images import BadImageError
 from vocrec.learning.calibration import Predicted
-from vocrec.model.graphs import applied, in_order, per_image_inputs
+from vocrec.model.graphs import applied, in_order, per_image_inputs, rewritten
 from vocrec.model.inputs import AnyImages, OneImage, as_picture, listed
 from vocrec.model.prediction import Prediction, boxed, labelled
 from vocrec.parallel import Progress, Workers, no_progress, one_blas_thread, usable_cores
@@ -21,6 +23,11 @@ from vocrec.store.nodes import Given, Images, ImageValues, Node, SetNode
 #: Images that are scored together, so that large weights are not read again for each.
 BATCH = 32
 THRESHOLD = 0.5
+
+
+@runtime_checkable
+class _ReadsMaps(Protocol):
+    def reading(self, folder: MapFolder) -> Node[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -47,17 +54,30 @@ class Model:
     def task(self) -> str:
         return "detection" if "detector" in self.settings else "classification"
 
+    def reading(self, root: str | os.PathLike[str] | None) -> Model:
+        """With the folder that has the maps of its images, if it is one that needs them."""
+        folder = MapFolder(Path(root).expanduser()) if root else None
+        readers = [node for node in in_order(self.output) if isinstance(node, _ReadsMaps)]
+        require(
+            folder or not readers, "this model needs each image's mask or heat map: side.root=DIR"
+        )
+        require(readers or not folder, "this model reads no masks, so leave side.root out.")
+        swaps: dict[object, Any] = {node: node.reading(folder) for node in readers if folder}
+        return replace(self, output=rewritten(self.output, (), swaps.get))
+
     def predict(
         self,
         images: AnyImages,
         *,
         threshold: float | None = None,
+        side_root: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         progress: Progress = no_progress,
     ) -> list[Prediction]:
         """One for each image, in order. Folders and globs stand for the images that they hold.
 
-        A detector gives the boxes whose probability is at least `threshold`, or else 0.5.
+        A detector gives the boxes whose probability is at least `threshold`, or else 0.5. A model
+        that was trained with `side=folder` finds the images' maps in `side_root`.
         """
         require(
             threshold is None or self.task == "detection",
@@ -65,7 +85,8 @@ class Model:
         )
         least = THRESHOLD if threshold is None else threshold
         require(0 <= least <= 1, "threshold is a probability, from 0 to 1")
-        entries, needed = listed(images), per_image_inputs(self.output)
+        model = self.reading(side_root)
+        entries, needed = listed(images), per_image_inputs(model.output)
         workers = Workers(usable_cores() if threads is None else threads)
 
         def encode(entry: OneImage) -> _Encoded | str:
@@ -82,7 +103,7 @@ class Model:
             names = (_name(entry, position) for position, entry in enumerate(entries))
             outcomes = zip(names, workers.map(encode, entries), strict=True)
             while batch := list(islice(outcomes, BATCH)):
-                predictions += self._conclude(batch, MemoryRun(workers), least)
+                predictions += model._conclude(batch, MemoryRun(workers), least)
         return predictions
 
     def _conclude(

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vocrec.arrays import BoolArray, FloatArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.errors import require
 from vocrec.features.points import Points
 
@@ -18,6 +18,7 @@ class Partition:
     atoms: NDArray[np.int32]  # (points,)
     cells: BoolArray  # (cells, atoms)
     shares: FloatArray | None = None  # (cells,): of the kernel, summing to 1; None for equal ones
+    levels: IntArray | None = None  # (cells,): those of one level do not overlap; None for one
 
     def __post_init__(self) -> None:
         require(
@@ -29,13 +30,18 @@ class Partition:
     def whole(cls, points: int) -> Partition:
         return cls(np.zeros(points, np.int32), np.ones((1, 1), bool))
 
+    @property
+    def sizes(self) -> IntArray:
+        """(cells,): how many points each has."""
+        return self.cells @ np.bincount(self.atoms, minlength=self.cells.shape[1])
+
     def members(self, cell: int) -> BoolArray:
         """Which points are in the cell."""
         return self.cells[cell, self.atoms]
 
 
 class Pooling(Protocol):
-    """A frozen dataclass of settings that partitions points."""
+    """A frozen dataclass of settings that partitions points. Their descriptors are projected."""
 
     @property
     def cell_count(self) -> int: ...

@@ -11,13 +11,13 @@ from vocrec.model.prediction import Prediction
 from vocrec.parallel import Workers
 from vocrec.report.tables import printable
 
-SUFFIX = ".boxes.jpg"
+BOXES_SUFFIX, CELLS_SUFFIX = ".boxes.jpg", ".cells.jpg"
 LOADER = ImageLoader(max_side=1600)
 #: Successive classes turn this far round the colour wheel, so that no two come close.
 GOLDEN_ANGLE = 137.5
 
 
-def drawing_paths(folder: str, images: Sequence[str]) -> list[Path]:
+def drawing_paths(folder: str, images: Sequence[str], suffix: str) -> list[Path]:
     """Where each image's drawing goes. Subfolders and endings are kept, so no two collide."""
     place, sources = Path(folder).expanduser(), [Path(os.path.abspath(each)) for each in images]  # noqa: PTH100  (links stay)
     require(
@@ -25,7 +25,11 @@ def drawing_paths(folder: str, images: Sequence[str]) -> list[Path]:
         f"draw={folder} is not a folder that can be written to. Choose another.",
     )
     top = os.path.commonpath([source.parent for source in sources])
-    return [place / f"{source.relative_to(top)}{SUFFIX}" for source in sources]
+    return [place / f"{source.relative_to(top)}{suffix}" for source in sources]
+
+
+def colour_of(number: int) -> str:
+    return f"hsv({round(number * GOLDEN_ANGLE) % 360},70%,100%)"
 
 
 def draw_all(
@@ -38,7 +42,7 @@ def draw_all(
 
 
 def _draw(prediction: Prediction, classes: Sequence[str], path: Path) -> None:
-    from PIL import Image, ImageColor, ImageDraw, ImageFont  # most predictions draw nothing
+    from PIL import Image, ImageDraw, ImageFont  # most predictions draw nothing
 
     if not prediction.size:
         return
@@ -46,8 +50,7 @@ def _draw(prediction: Prediction, classes: Sequence[str], path: Path) -> None:
     scale, unit = image.width / prediction.size[0], max(1, round(max(image.size) / 400))
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(8 + 4 * unit)
     for each in reversed(prediction.boxes or ()):  # the likeliest ends on top
-        hue = round(classes.index(each.label) * GOLDEN_ANGLE) % 360
-        colour = ImageColor.getrgb(f"hsv({hue},70%,100%)")
+        colour = colour_of(classes.index(each.label))
         box = [side * scale for side in each.box]
         text = f"{printable(each.label)} {each.probability:.2f}"
         corner = box[0] + unit, box[1] + unit

@@ -87,6 +87,14 @@ class Compressed(ImageNode[ByteArray]):
     def length(self) -> int:
         return self.stored_length * self.fragment
 
+    @property
+    def cell_count(self) -> int:
+        return self.vectors.cell_count
+
+    @property
+    def cell_length(self) -> int:
+        return self.vectors.cell_length
+
     def compute(self, image: Picture, get: Lookup) -> ByteArray:
         return get(self.codebook).compress(get(self.vectors))[None]
 

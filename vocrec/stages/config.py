@@ -17,6 +17,7 @@ from vocrec.learning.svm import Svm
 from vocrec.model.file import load
 from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
+from vocrec.pooling.guided import Guided
 from vocrec.stages.options import Options
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
 from vocrec.stages.sections import (
@@ -27,6 +28,7 @@ from vocrec.stages.sections import (
     refuse_unused_parts,
     settings,
 )
+from vocrec.stages.side import SideSource
 from vocrec.stages.train import Learner
 from vocrec.store.keys import class_path
 from vocrec.units import parse_bytes, setting_bytes
@@ -58,6 +60,8 @@ class Config:
     workers: Workers
     options: Options
     detection: Detection | None = None
+    side: SideSource | None = None
+    side_detectors: tuple[Detection, ...] = ()  # that it trains
     model: Model | None = None  # to be evaluated
     vocabulary: Model | None = None  # to lend its vocabulary
 
@@ -69,6 +73,8 @@ class Config:
     def methods(self) -> dict[str, Any]:
         """By section. Of two pipelines, the detector's stands for the sections that it uses."""
         methods = {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
+        if self.side:
+            methods["side"] = self.side
         if self.detection:
             methods |= {key: getattr(self.detection.pipeline, key) for key in self.detection.keys}
             methods |= {
@@ -81,13 +87,18 @@ class Config:
 PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
 CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
 #: What a detector has no use for, unless a classifier gives it context.
-CLASSIFIER_KEYS = [*(key for key in PIPELINE_KEYS if key not in CODE_KEYS), "classifier", "svm"]
+CLASSIFIER_KEYS = [
+    *(key for key in PIPELINE_KEYS if key not in CODE_KEYS),
+    "side",
+    "classifier",
+    "svm",
+]
 #: The same for one that codes no points, and the commands that it has no use for.
 CODED_KEYS = [key for key in (*CODE_KEYS, *CLASSIFIER_KEYS) if key != "image"]
 CODED_KEYS += ["backend", "cache", "flip", "vocabulary"]
 CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 #: What only a run of our own methods uses.
-METHOD_KEYS = [*PIPELINE_KEYS, "classifier", "detector", "svm", "backend", "cache"]
+METHOD_KEYS = [*PIPELINE_KEYS, "side", "classifier", "detector", "svm", "backend", "cache"]
 OPTION_KEYS = [field.name for field in fields(Options)]
 
 
@@ -101,6 +112,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     options = settings(Options, "", {key: values[key] for key in OPTION_KEYS})
     classifier = dict(as_section("classifier", values["classifier"]))
     executor = as_section("executor", values["executor"])
+    side, side_detectors = _side(values, options, given)
     config = Config(
         dataset=method("dataset", values["dataset"]),
         pipeline=_pipeline(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
@@ -109,8 +121,12 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
-        detection=_detection(values, options, command, given),
+        detection=None if side_detectors else _detection(values, options, command, given),
+        side=side,
+        side_detectors=side_detectors,
     )
+    if not options.model or command == "export":
+        _check_side(config)
     for key in ("features", "coding"):
         refuse_unused_parts(key, values[key], given)
     used = {class_path(type(part)) for each in config.methods.values() for part in parts(each)}
@@ -118,10 +134,11 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         "backend" not in given or used & set(as_section("backend", values["backend"]).values()),
         "backend has no effect: it computes SIFT, EM and Fisher vectors, and this run has none.",
     )
-    options.check_for(command, [config.dataset.root, getattr(config.dataset, "image_root", None)])
+    roots = [config.dataset.root, getattr(config.dataset, "image_root", None)]
+    options.check_for(command, [*roots, *(side.places if side else ())])
     require(
-        not options.maps or options.model or config.dataset.trials == 1,
-        "the maps are of one trial. Add dataset.trials=1.",
+        not (options.maps or options.draw) or options.model or config.dataset.trials == 1,
+        "maps and pictures are of one trial. Add dataset.trials=1.",
     )
     if options.results:
         _refuse_methods(config, given)
@@ -146,6 +163,10 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         not options.maps or config.options.task == "detection",
         "maps=DIR is for a detector's confidence maps. Add task=detection.",
     )
+    require(
+        not options.draw or config.options.task == "classification",
+        "draw=DIR is for a classifier's cells here. `vocrec predict` draws a detector's boxes.",
+    )
     if options.vocabulary:
         lender = _agreeing(options.vocabulary, config, VOCABULARY_KEYS, given)
         lent = {key: lender.settings[key] for key in VOCABULARY_KEYS}
@@ -159,22 +180,14 @@ def _detection(
     values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
 ) -> Detection | None:
     if options.task != "detection":
-        require(command != "detect", f"detect has no use for task={options.task}. Leave it out.")
-        require(not values["detector"], "a detector has no effect here. Add task=detection.")
+        require(
+            not values["detector"],
+            "a detector has no effect here. Add task=detection, or pooling=ghm_object.",
+        )
         return None
     require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
-    section = dict(as_section("detector", values["detector"]))
-    context, own = section.pop("context", False), section.pop("pipeline", {})
-    require(isinstance(context, bool), "detector.context must be true or false")
-    detector = method("detector", section)
-    is_coded = isinstance(detector, PointDetector)
-    keys = CODE_KEYS if is_coded else ["image"]
-    refuse_unknown("detector.pipeline.", as_section("detector.pipeline", own), keys)
-    pipeline = _pipeline(values, "detector.pipeline", own, given)
-    require(
-        isinstance(pipeline.coding, Pointwise) or not is_coded,
-        "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
-    )
+    detection = _detector(values, "detector", values["detector"], given)
+    context, is_coded = detection.context, isinstance(detection.detector, PointDetector)
     for key in () if context else given:
         require(
             key.partition(".")[0] not in (CLASSIFIER_KEYS if is_coded else CODED_KEYS),
@@ -185,7 +198,58 @@ def _detection(
         context or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
         f"without context, this detector has nothing to {command}. Use `vocrec train`.",
     )
+    return detection
+
+
+def _detector(
+    values: Mapping[str, Any], key: str, section: object, given: Collection[str]
+) -> Detection:
+    """A section may bring the `usual` config of its detector, to stand for the top-level one."""
+    section = dict(as_section(key, section))
+    context, own = section.pop("context", False), section.pop("pipeline", {})
+    usual = {**section.pop("usual", values), "image": values["image"]}
+    require(isinstance(context, bool), f"{key}.context must be true or false")
+    detector = method(key, section)
+    is_coded = isinstance(detector, PointDetector)
+    keys = CODE_KEYS if is_coded else ["image"]
+    refuse_unknown(f"{key}.pipeline.", as_section(f"{key}.pipeline", own), keys)
+    pipeline = _pipeline(usual, f"{key}.pipeline", own, given)
+    require(
+        isinstance(pipeline.coding, Pointwise) or not is_coded,
+        "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
+    )
     return Detection(detector, pipeline, context, tuple(keys))
+
+
+def _side(
+    values: Mapping[str, Any], options: Options, given: Collection[str]
+) -> tuple[SideSource | None, tuple[Detection, ...]]:
+    """The source of side information, and the detectors that it trains."""
+    if not values["side"]:
+        return None, ()
+    section = dict(as_section("side", values["side"]))
+    sections = {"detector": values["detector"], "side.appearance": section.pop("appearance", None)}
+    side = method("side", section)
+    if not side.trains_detectors:
+        return side, ()
+    require(
+        options.task == "classification",
+        "a detector's context cannot rest on its own maps. Choose another pooling or side.",
+    )
+    require("detector.context" not in given, "maps are made without context. Leave it out.")
+    require(any(sections.values()), "side=objects needs a detector, or side.appearance.")
+    found = (_detector(values, key, each, given) for key, each in sections.items() if each)
+    return side, tuple(replace(each, context=False) for each in found)
+
+
+def _check_side(config: Config) -> None:
+    is_guided = isinstance(config.pipeline.pooling, Guided)
+    require(config.side or not is_guided, "this pooling needs maps. Leave side=none out.")
+    require(
+        is_guided or not config.side,
+        "side has no effect with this pooling. Choose one that reads maps, such as "
+        "pooling=ghm_object or pooling=ghm_saliency.",
+    )
 
 
 def _pipeline(values: Mapping[str, Any], key: str, own: object, given: Collection[str]) -> Pipeline:

@@ -19,7 +19,7 @@ from vocrec.learning.folds import stratified_folds
 from vocrec.stages.config import Detection
 from vocrec.stages.detect import Boxes, Detected, Finder, ScoreMaps
 from vocrec.stages.graph import Graph
-from vocrec.stages.predict import Predictions
+from vocrec.stages.predict import Predictions, scores_of
 from vocrec.stages.pyramids import Pyramids, Scanned
 from vocrec.stages.scenes import Scenes, Staged
 from vocrec.stages.train import Calibrated
@@ -42,7 +42,7 @@ class DetectionGraph(Graph):
         return tuple(name for name, found in self._objects.items() if not found.difficult.all())
 
     def remarks(self, command: str) -> list[str]:
-        splits, notes = self.splits(command), []
+        splits, notes = self.splits(command), super().remarks(command)
         sizes = np.array([image.size for split in splits for image in split.images])
         if resized := (np.vstack([split.frames for split in splits]) != sizes).any(axis=1).sum():
             notes.append(f"scaled the boxes of {count(resized, 'image')} resized since annotation")
@@ -80,8 +80,8 @@ class DetectionGraph(Graph):
 
     def _outcome_for(self, images: Images) -> Detected:
         fit = self._context
-        context = Predictions(images, self._scores_of(images), fit) if fit else None
-        return Detected(images, context, self._boxes, self.confidence)
+        context = Predictions(images, scores_of(images, self.classifier), fit) if fit else None
+        return Detected(images, context, self.boxes, self.confidence)
 
     def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
         return output
@@ -106,7 +106,7 @@ class DetectionGraph(Graph):
         return Pyramids(pipeline.image, detector.features)
 
     @cached_property
-    def _boxes(self) -> Finder:
+    def boxes(self) -> Finder:
         scenes, fitted, classes = self._scenes, self.fitted, len(self.classes)
         detector: Any = self._detector
         if isinstance(scenes, Pyramids):

@@ -29,8 +29,11 @@ class Projected(ImageNode[FloatArray]):
     def compute(self, image: Picture, get: Lookup) -> FloatArray:
         return get(self.vocabulary).projection(get(self.descriptors).descriptors)
 
+    def most_values(self, image: Picture) -> int:
+        return self.descriptors.most_points(image) * self.dimensions
+
     def cost(self, image: Picture) -> Cost:
-        values = self.descriptors.most_points(image) * self.dimensions
+        values = self.most_values(image)
         operations = 2 * values * self.descriptors.feature.dimensions
         return Cost(memory=4 * values, seconds=operations / FLOPS)
 

@@ -12,15 +12,17 @@ from vocrec.datasets.pictures import Mirrored
 from vocrec.datasets.trials import Trial
 from vocrec.errors import require, some
 from vocrec.evaluation.accuracy import is_exclusive
-from vocrec.model.graphs import applied, in_order
+from vocrec.model.graphs import for_other, in_order
+from vocrec.pooling.guided import Guided
 from vocrec.stages.config import Config
 from vocrec.stages.encode import Encoded
 from vocrec.stages.extract import Descriptors
 from vocrec.stages.pipeline import Maker, vocabularies
-from vocrec.stages.predict import Predictions, Scores
+from vocrec.stages.predict import GatheredScores, Predictions, Scores, scores_of
+from vocrec.stages.side import fitted_guides
 from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
-from vocrec.stages.vectors import Fused
+from vocrec.stages.vectors import ClassSpecific, Learnable
 from vocrec.store.nodes import Images, Node, SetNode, Wired
 from vocrec.store.plan import Goal
 
@@ -44,7 +46,8 @@ class Graph:
 
     def remarks(self, command: str) -> list[str]:
         """What the methods make of the data, if users should know. It is asked before any work."""
-        return []
+        config = self.config
+        return config.side.remarks(self, command) if config.side and not config.model else []
 
     @property
     def train(self) -> Split:
@@ -76,8 +79,23 @@ class Graph:
         return is_exclusive(self.classifier.labels)
 
     @cached_property
-    def vectors(self) -> Fused:
-        return self.config.pipeline.vectors(self._maker)
+    def vectors(self) -> Learnable:
+        """Of the training images."""
+        pipeline, side, train = self.config.pipeline, self.config.side, self.train
+        if not side:
+            return pipeline.vectors(self._maker)
+        assert isinstance(pipeline.pooling, Guided)
+        known = train.images, train.labels(self.classes), self.config.options.seed
+        guides = fitted_guides(side.guides(self), pipeline.pooling, *known)
+        each = tuple(pipeline.vectors(self._maker, own, many=len(guides) > 1) for own in guides)
+        return ClassSpecific(each) if len(each) > 1 else each[0]
+
+    @property
+    def test_vectors(self) -> Learnable:
+        if not self.config.model:
+            return for_other(self.vectors, self.test.images)
+        assert isinstance(self.outcome, Scores | GatheredScores)
+        return self.outcome.vectors
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -100,7 +118,8 @@ class Graph:
         """What is said of the test images."""
         test, model = self.test, self.config.model
         if model:
-            outcome = self._of_model(applied(model.output, test.images))
+            output = model.reading(getattr(self.config.side, "root", None)).output
+            outcome = self._of_model(for_other(output, test.images))
         else:
             outcome = self._outcome_for(test.images)  # it names the training split's faults
         require(
@@ -112,7 +131,7 @@ class Graph:
     @property
     def exported(self) -> SetNode[Any]:
         """It has no images until someone brings them."""
-        return Predictions((), self._scores_of(()), self.calibration)
+        return Predictions((), scores_of((), self.classifier), self.calibration)
 
     @cached_property
     def calibration(self) -> Calibrated:
@@ -130,13 +149,11 @@ class Graph:
         }
 
     def _outcome_for(self, images: Images) -> SetNode[Any]:
-        return self._scores_of(images)
+        return scores_of(images, self.classifier)
 
     def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
-        return next(node for node in reversed(in_order(output)) if isinstance(node, Scores))
-
-    def _scores_of(self, images: Images) -> Scores:
-        return Scores(images, self.classifier, self.classifier.vectors, len(self.classes))
+        assert isinstance(output, Predictions)
+        return output.scores
 
     @property
     def _roots(self) -> list[Wired]:
@@ -158,7 +175,12 @@ class Graph:
         return [node for node in nodes if isinstance(node, kind)]
 
     def _for_all_images(self, nodes: Iterable[Node[Any]]) -> list[Goal]:
-        return [Goal(node, self._training_images + self.test.images) for node in nodes]
+        """In one pass, unless test images go through other nodes."""
+        train, test = self._training_images, self.test.images
+        pairs = [(node, for_other(node, test)) for node in nodes]
+        if all(node is other for node, other in pairs):
+            return [Goal(node, train + test) for node, _ in pairs]
+        return [*(Goal(other, test) for _, other in pairs), *(Goal(n, train) for n, _ in pairs)]
 
     @property
     def _training_images(self) -> Images:

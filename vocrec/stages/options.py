@@ -22,6 +22,7 @@ class Options:
     vocabulary: str | None = None
     flip: bool = False
     maps: str | None = None
+    draw: str | None = None
     timed: int = 0
     seed: int = 0
     threads: int | None = None
@@ -39,6 +40,10 @@ class Options:
     def check_for(self, command: str, inputs: Sequence[str | None]) -> None:
         """`inputs` are the files and folders that the run reads, besides those named here."""
         check_output(self.output, [*inputs, self.model, self.vocabulary])
+        require(
+            command != "detect" or self.task == "detection",
+            f"detect has no use for task={self.task}. Leave it out.",
+        )
         if self.results:
             require(
                 command == "evaluate", f"{command} does not read results. Use `vocrec evaluate`."
@@ -70,20 +75,37 @@ class Options:
                 command in ("train", "detect", "evaluate") and not self.results,
                 "maps=DIR is only for `vocrec train`, `detect` and `evaluate` on images.",
             )
-            folder = Path(self.maps).expanduser().resolve()
+            _check_folder("maps", self.maps, inputs)
+        if self.draw:
             require(
-                is_writable(folder) and not folder.is_file(),
-                f"maps={self.maps} is not a folder that can be written to. Choose another.",
+                command in ("pool", "evaluate") and not self.results,
+                "draw=DIR is only for `vocrec pool`, `predict` and `evaluate` on images.",
             )
-            roots = [Path(each).expanduser().resolve() for each in inputs if each]
-            require(
-                not any(map(folder.is_relative_to, roots)),
-                f"maps={self.maps} lies in the data set, whose images they would join. Move it.",
-            )
+            _check_folder("draw", self.draw, inputs)
         if command == "export":
+            require(
+                not any(
+                    each and self.model and Path(each).resolve() == Path(self.model).resolve()
+                    for each in inputs
+                ),
+                f"model={self.model} would replace a file that this run reads. Choose another name.",
+            )
             require(self.model, "say where the model goes: vocrec export model=FILE.h5")
             path = check_writable("model", str(self.model))
             require(
                 not path.exists() or (path.is_file() and not path.stat().st_size) or is_model(path),
                 f"{path} is not a vocrec model, or is damaged. Remove it, or choose another name.",
             )
+
+
+def _check_folder(key: str, name: str, inputs: Sequence[str | None]) -> None:
+    folder = Path(name).expanduser().resolve()
+    require(
+        is_writable(folder) and not folder.is_file(),
+        f"{key}={name} is not a folder that can be written to. Choose another.",
+    )
+    roots = [Path(each).expanduser().resolve() for each in inputs if each]
+    require(
+        not any(map(folder.is_relative_to, roots)),
+        f"{key}={name} lies in the data set, whose images they would join. Move it.",
+    )

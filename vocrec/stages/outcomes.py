@@ -5,18 +5,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 from vocrec.datasets.examples import Split
 from vocrec.datasets.remarks import class_remarks
 from vocrec.errors import count, require
 from vocrec.model.file import save
 from vocrec.model.graphs import detached
 from vocrec.model.model import Model
+from vocrec.report.drawing import CELLS_SUFFIX, drawing_paths
 from vocrec.report.summary import Summary
+from vocrec.stages.draw_cells import draw_cells
 from vocrec.stages.graph import Graph
 from vocrec.stages.timing import costs_per_image
 from vocrec.store.keys import digest
 from vocrec.store.nodes import Node
 from vocrec.store.runner import Runner
+
+#: How many test images `draw=DIR` shows.
+DRAWN = 24
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,20 @@ class Outcomes(ABC):
         """Likewise of the test split, besides its result files."""
         return {}
 
+    def _drawings(self) -> dict[str, str]:
+        """Of some test images. Each class that has its own map is shown on images of its own."""
+        graph, options = self.graph, self.graph.config.options
+        if not options.draw:
+            return {}
+        test = graph.test
+        rng = np.random.default_rng(options.seed)
+        drawn = test.where(rng.permutation(len(test)) < DRAWN)
+        files = [str(image.path) for image in drawn.images]
+        paths = drawing_paths(options.draw, files, CELLS_SUFFIX)
+        columns = drawn.labels(graph.classes).argmax(axis=1).tolist()
+        draw_cells(self.runner, graph.test_vectors, drawn.images, columns, paths)
+        return {"drawings": options.draw}
+
     def _results_folder(self, node: Node[Any], split: Split) -> Path:
         store = self.runner.store
         key = digest([store[node].description, split.name, split.ids, self.graph.classes])
@@ -73,6 +94,7 @@ class Outcomes(ABC):
 
     def of(self, command: str) -> Summary:
         outcomes = {
+            "pool": lambda: Summary(details=self._drawings()),
             "train": self._training,
             "detect": lambda: self._testing(judging=False),
             "evaluate": lambda: self._testing(judging=True),
@@ -105,7 +127,7 @@ class Outcomes(ABC):
             origin, summary = config.options.model, summary.adding(model=config.options.model)
         else:
             origin, summary = graph.train.name, summary.adding(**self._fit_details())
-        summary = summary.adding(**self._testing_files())
+        summary = summary.adding(**self._testing_files(), **self._drawings())
         if config.options.timed:
             summary = summary.adding(**costs_per_image(graph, self.runner))
         task = config.options.task

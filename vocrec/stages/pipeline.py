@@ -1,8 +1,7 @@
 """From an image to its vector or its scene: the methods, and the nodes that they make."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from itertools import starmap
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vocrec.coding.interface import Clustering, Coding
@@ -14,13 +13,17 @@ from vocrec.features.pca import Pca
 from vocrec.features.points import Feature
 from vocrec.fusion import Fusion, parts, shares
 from vocrec.model.graphs import in_order
+from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
-from vocrec.stages.compress import Compressed
+from vocrec.stages.compress import Compressed, Unstored
+from vocrec.stages.detect import Detected
 from vocrec.stages.encode import Encoded, Projected
 from vocrec.stages.extract import Descriptors, Sample, Sampling
 from vocrec.stages.pool import Pooled
+from vocrec.stages.rounded import Restored, Rounded
 from vocrec.stages.scenes import CodedPoints, Proposals, Scenes
+from vocrec.stages.side import Guide
 from vocrec.stages.train_gmm import FittedVocabulary, Vocabulary
 from vocrec.stages.vectors import Fused, Vectors
 from vocrec.store.nodes import Images, Node
@@ -39,7 +42,7 @@ class Pipeline:
     pca: Pca
     gmm: Clustering
     coding: Coding | Fusion[Coding]
-    pooling: Pooling
+    pooling: Pooling | Guided
     norm: Normalization
     compression: ProductQuantization | None = None
 
@@ -57,10 +60,10 @@ class Pipeline:
         for coding in parts(self.coding):
             coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
 
-    def vectors(self, maker: Maker) -> Fused:
-        """A part for each feature and coding."""
+    def vectors(self, maker: Maker, guide: Guide | None = None, *, many: bool = False) -> Fused:
+        """A part for each feature and coding. With `many`, they are one class's among others'."""
         channels = [
-            (self._vectors(maker, feature, coding), feature_share * coding_share)
+            (self._vectors(maker, feature, coding, guide, many), feature_share * coding_share)
             for feature, feature_share in shares(self.features)
             for coding, coding_share in shares(self.coding)
         ]
@@ -71,20 +74,28 @@ class Pipeline:
         coding: Any = self.coding
         dimensions = coding.pointwise_dimensions(self.pca.dim)
 
-        def channel(feature: Feature, share: float) -> CodedPoints:
-            codes = self._codes(maker, feature, coding)
+        def channel(place: int, feature: Feature, share: float) -> CodedPoints:
+            gmm = replace(self.gmm, size=detector.words(self.gmm.size, place))
+            codes = replace(self, gmm=gmm)._codes(maker, feature, coding)
             points = codes.projected
             return CodedPoints(
                 codes.vocabulary, points.descriptors, points, codes, dimensions, share
             )
 
         proposals = Proposals(self.image, detector.proposer) if detector.proposer else None
-        return Scenes(tuple(starmap(channel, shares(self.features))), detector.pitch, proposals)
+        channels = (channel(place, *each) for place, each in enumerate(shares(self.features)))
+        return Scenes(tuple(channels), detector.pitch, proposals)
 
-    def _vectors(self, maker: Maker, feature: Feature, coding: Coding) -> Vectors:
+    def _vectors(
+        self, maker: Maker, feature: Feature, coding: Coding, guide: Guide | None, many: bool
+    ) -> Vectors:
         codes = self._codes(maker, feature, coding)
-        points, methods = codes.projected, (coding, self.pooling, self.norm)
-        pooled = Pooled(points.descriptors, codes.vocabulary, points, codes, *methods)
+        rest = codes, coding, self.pooling, self.norm, guide
+        if many:
+            kept = maker(Rounded, codes.projected, codes)
+            pooled: Pooled = Unstored(kept, codes.vocabulary, maker(Restored, kept, codes), *rest)
+        else:
+            pooled = Pooled(codes.projected.descriptors, codes.vocabulary, codes.projected, *rest)
         if self.compression:
             return Compressed.of(pooled, self.compression, maker.training, maker.seed)
         return pooled
@@ -115,6 +126,8 @@ class Maker:
 
 
 def vocabularies(root: Node[Any]) -> Vocabularies:
-    """Those of a graph, such as a model's."""
-    nodes = (node for node in in_order(root) if isinstance(node, Projected))
+    """Those of a graph, such as a model's, but not those that its side information needs."""
+    pooled = [node.codes.projected for node in in_order(root) if isinstance(node, Pooled)]
+    coded = [node for node in in_order(root) if isinstance(node, Projected)]
+    nodes = coded if isinstance(root, Detected) else pooled
     return {node.descriptors.feature: node.vocabulary for node in nodes}

@@ -1,7 +1,8 @@
 """pool: one normalised vector for each image, stored as a row of float16."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,23 +10,26 @@ from vocrec.arrays import FloatArray
 from vocrec.coding.interface import Coding
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import require
+from vocrec.features.points import Points
+from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
-from vocrec.pooling.partition import Pooling
-from vocrec.stages.encode import Encoded, Projected
-from vocrec.stages.extract import Descriptors
+from vocrec.pooling.partition import Partition, Pooling
+from vocrec.stages.encode import Encoded
+from vocrec.stages.side import Guide
 from vocrec.stages.train_gmm import FittedVocabulary
 from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run
 
 
 @dataclass(frozen=True, eq=False)
 class Pooled(ImageNode[FloatArray]):
-    descriptors: Descriptors
+    descriptors: ImageNode[Points]
     vocabulary: Node[FittedVocabulary]
-    projected: Projected
+    projected: ImageNode[FloatArray]
     codes: Encoded
     coding: Coding
-    pooling: Pooling
+    pooling: Pooling | Guided
     norm: Normalization
+    guide: Guide | None = None  # for a pooling that needs a map
 
     stage = "pool"
     name = "vectors"
@@ -33,12 +37,25 @@ class Pooled(ImageNode[FloatArray]):
 
     @property
     def length(self) -> int:
-        word_length = self.coding.word_length(self.projected.dimensions)
-        return self.pooling.cell_count * self.codes.words * word_length
+        return self.cell_count * self.cell_length
+
+    @cached_property
+    def cell_count(self) -> int:
+        return self.pooling.cell_count
+
+    @property
+    def cell_length(self) -> int:
+        return self.codes.words * self.coding.word_length(self.codes.projected.dimensions)
+
+    def partition(self, get: Lookup) -> Partition:
+        points = replace(get(self.descriptors), descriptors=get(self.projected))
+        if not isinstance(self.pooling, Guided):
+            return self.pooling(points)
+        assert self.guide
+        return self.guide.partition(self.pooling, points, get)
 
     def compute(self, image: Picture, get: Lookup) -> FloatArray:
-        partition = self.pooling(get(self.descriptors))
-        mixture = get(self.vocabulary).mixture
+        partition, mixture = self.partition(get), get(self.vocabulary).mixture
         cells = self.coding(mixture, get(self.projected), get(self.codes), partition)
         vector = self.norm(cells, partition.shares)
         require(
@@ -48,7 +65,7 @@ class Pooled(ImageNode[FloatArray]):
         return vector.astype(np.float16)[None]
 
     def cost(self, image: Picture) -> Cost:
-        values = self.descriptors.most_points(image) * self.projected.dimensions
+        values = self.codes.projected.most_values(image)
         return Cost(2 * self.length, 32 * self.length, 5e-10 * values + 6e-9 * self.length)
 
     def columns(self, run: Run, images: Images, title: str) -> Iterator[FloatArray]:

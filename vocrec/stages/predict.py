@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocrec.arrays import FloatArray
+from vocrec.datasets.pictures import Picture
 from vocrec.learning.calibration import Calibration, Predicted
-from vocrec.stages.train import READ_SECONDS, FittedClassifier
-from vocrec.stages.vectors import Vectors
-from vocrec.store.nodes import Cost, Node, Run, SetNode
+from vocrec.model.graphs import for_other
+from vocrec.stages.train import READ_SECONDS, Classifier, FittedClassifier
+from vocrec.stages.vectors import ClassSpecific, Fused
+from vocrec.store.memory import OneImageRun
+from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run, SetNode
 from vocrec.store.reading import BLOCK_BYTES
 
 
@@ -17,7 +20,7 @@ class Scores(SetNode[FloatArray]):
     """(images, classes). The images' labels are no input, so they cannot affect it."""
 
     classifier: Node[FittedClassifier]
-    vectors: Vectors
+    vectors: Fused
     classes: int
 
     stage = "evaluate"
@@ -36,8 +39,59 @@ class Scores(SetNode[FloatArray]):
 
 
 @dataclass(frozen=True, eq=False)
+class ImageScores(ImageNode[FloatArray]):
+    """(1, classes), each from that class's own vector. The image's points serve them all."""
+
+    classifier: Node[FittedClassifier]
+    vectors: ClassSpecific
+
+    stage = "evaluate"
+    name = "image-scores"
+    value_type = np.ndarray
+
+    def compute(self, image: Picture, get: Lookup) -> FloatArray:
+        model, run = get(self.classifier).model, OneImageRun(get)
+        return np.hstack(
+            [model[k].scores(own.columns(run, (image,), "")) for k, own in self.vectors.by_class]
+        )
+
+    def cost(self, image: Picture) -> Cost:
+        values = len(self.vectors.each) * self.vectors.length
+        return Cost(4 * len(self.vectors.each), 2 * values, READ_SECONDS * values)
+
+
+@dataclass(frozen=True, eq=False)
+class GatheredScores(SetNode[FloatArray]):
+    """What `Scores` is, for vectors that are particular to each class."""
+
+    each: ImageScores
+
+    stage = "evaluate"
+    name = "scores"
+    value_type = np.ndarray
+
+    @property
+    def vectors(self) -> ClassSpecific:
+        return self.each.vectors
+
+    def compute(self, run: Run) -> FloatArray:
+        nothing = np.zeros((0, len(self.vectors.each)), np.float32)
+        return np.vstack([nothing, *run.values(self.each, self.images)])
+
+    def cost(self) -> Cost:
+        return Cost(4 * len(self.images) * len(self.vectors.each))
+
+
+def scores_of(images: Images, classifier: Classifier) -> Scores | GatheredScores:
+    vectors = for_other(classifier.vectors, images)
+    if isinstance(vectors, Fused):
+        return Scores(images, classifier, vectors, classifier.labels.shape[1])
+    return GatheredScores(images, ImageScores(classifier, vectors))
+
+
+@dataclass(frozen=True, eq=False)
 class Predictions(SetNode[Predicted]):
-    scores: Scores
+    scores: Scores | GatheredScores
     calibration: Node[Calibration]
 
     stage = "evaluate"
@@ -48,4 +102,4 @@ class Predictions(SetNode[Predicted]):
         return run.value(self.calibration)(run.value(self.scores))
 
     def cost(self) -> Cost:
-        return Cost(disk=13 * len(self.images) * self.scores.classes)
+        return Cost(disk=13 / 4 * self.scores.cost().disk)

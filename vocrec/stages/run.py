@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from vocrec.files import write_text
+from vocrec.model.graphs import in_order
 from vocrec.parallel import Progress, one_blas_thread
 from vocrec.report.confusion import confusion_csv
 from vocrec.report.summary import Summary
@@ -14,6 +15,7 @@ from vocrec.stages.config import Config
 from vocrec.stages.graph import Graph
 from vocrec.stages.tasks import TASKS
 from vocrec.store.keys import digest
+from vocrec.store.nodes import is_artifact
 from vocrec.store.plan import Plan
 from vocrec.store.runner import Runner
 from vocrec.store.store import Store
@@ -60,7 +62,8 @@ def _run_trial(
     runner = Runner(store, config.workers, progress)
     runner.execute(plan)
     summary = TASKS[config.options.task](graph, runner).of(command)
-    return summary.noting(remarks).adding(artifact=str(store[targets[-1].node].folder))
+    stored = next(node for node in reversed(in_order(targets[-1].node)) if is_artifact(node))
+    return summary.noting(remarks).adding(artifact=str(store[stored].folder))
 
 
 def _with_confusion_file(summary: Summary, workdir: Path) -> Summary:

@@ -46,7 +46,7 @@ class ClassificationOutcomes(Outcomes):
         )
 
     def _fit_details(self) -> dict[str, object]:
-        return {**super()._fit_details(), "c": self.runner.value(self.graph.classifier).c}
+        return {**super()._fit_details(), **self.runner.value(self.graph.classifier).details()}
 
     def _by_class(self, matrix: FloatArray) -> dict[str, FloatArray]:
         return dict(zip(self.graph.classes, matrix.T, strict=True))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from itertools import starmap
 from operator import add, mul
 from typing import Any, ClassVar, Protocol, Self
 
@@ -12,9 +13,9 @@ from vocrec.learning.calibration import Calibration
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.kernels import KERNELS
 from vocrec.learning.linear import LinearModel
-from vocrec.learning.svm import Solution, Svm
-from vocrec.stages.vectors import Fused, Vectors
-from vocrec.store.nodes import FLOPS, Cost, Fit, Images, Run
+from vocrec.learning.svm import Kernels, Solution, Svm
+from vocrec.stages.vectors import Fused, Learnable, Vectors
+from vocrec.store.nodes import FLOPS, Cost, Fit, Images, Run, is_artifact
 from vocrec.store.reading import BLOCK_BYTES
 
 #: Seconds to read one stored value of a pooled vector.
@@ -38,7 +39,8 @@ class Gram(Fit[FloatArray]):
         count, values = len(self.images), len(self.images) * self.vectors.length
         speed = FLOPS if self.kernel == "dot" else FLOPS / 4
         seconds = count * values / speed + READ_SECONDS * values
-        return Cost(4 * count**2, 4 * count**2 + BLOCK_BYTES, seconds)
+        held = 2 * values * (not all(map(is_artifact, self.inputs)))
+        return Cost(4 * count**2, 4 * count**2 + BLOCK_BYTES + held, seconds)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class FittedClassifier:
     model: LinearModel
     c: float
     held_out: FloatArray  # as in vocrec.learning.svm.Solution
+
+    def details(self) -> dict[str, object]:
+        """What a result tells of it."""
+        return {"c": self.c}
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,8 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Classifier(Fit[Any]):
-    vectors: Fused
-    grams: tuple[Gram, ...]  # one for each part, so that fusions share them
+    vectors: Learnable
+    grams: tuple[Gram, ...]  # one for each part, so that fusions share them, of each class in turn
     labels: IntArray
     kin: IntArray
     svm: Svm
@@ -74,25 +80,41 @@ class Classifier(Fit[Any]):
     version = 2
 
     @classmethod
-    def of(cls, vectors: Fused, examples: Examples, kernel: str = "dot") -> Self:
-        grams = tuple(Gram(examples.images, part, kernel) for part in vectors.parts)
+    def of(
+        cls, vectors: Learnable, examples: Examples, kernel: str = "dot", gram: type[Gram] = Gram
+    ) -> Self:
+        parts = (part for _, own in vectors.by_class for part in own.parts)
+        grams = tuple(gram(examples.images, part, kernel) for part in parts)
         return cls(vectors=vectors, grams=grams, **vars(examples))
 
     def compute(self, run: Run) -> Any:
-        solution = self._solve(run, self.gram(run))
-        blocks = self.vectors.columns(run, self.images, "train: weights")
-        model = LinearModel.from_dual(solution.coefficients, blocks)
-        return FittedClassifier(model, solution.c, solution.held_out)
+        solution = self._solve(run, self.kernels(run))
 
-    def gram(self, run: Run) -> FloatArray:
-        grams = [run.value(gram) for gram in self.grams]
-        return (
-            grams[0]
-            if len(grams) == 1
-            else reduce(add, map(mul, grams, self.vectors.shares, strict=True))
-        )
+        def model(classes: slice, vectors: Fused) -> LinearModel:
+            coefficients = solution.coefficients[classes]
+            support = np.flatnonzero(coefficients.any(axis=0))
+            blocks = vectors.columns(run, tuple(self.images[i] for i in support), "train: weights")
+            return LinearModel.from_dual(coefficients[:, support], blocks)
 
-    def _solve(self, run: Run, gram: FloatArray) -> Solution:
+        whole = LinearModel.concatenated(starmap(model, self.vectors.by_class))
+        return FittedClassifier(whole, solution.c, solution.held_out)
+
+    def kernels(self, run: Run) -> Kernels:
+        grams = [self._gram(run, group) for group in range(len(self.vectors.by_class))]
+        return lambda column, out: grams[column % len(grams)]
+
+    def _gram(self, run: Run, group: int) -> FloatArray:
+        grams, (_, vectors) = self._grams_of(run, group), self.vectors.by_class[group]
+        if len(grams) == 1:
+            return grams[0]
+        return reduce(add, map(mul, grams, vectors.shares, strict=True))
+
+    def _grams_of(self, run: Run, group: int) -> list[FloatArray]:
+        """Those of the parts of one entry of `by_class`."""
+        parts = len(self.grams) // len(self.vectors.by_class)
+        return [run.value(gram) for gram in self.grams[group * parts :][:parts]]
+
+    def _solve(self, run: Run, gram: FloatArray | Kernels) -> Solution:
         with run.progress("train: SVMs", self.labels.shape[1] * self.svm.rounds(), "fit") as tick:
             return self.svm.fit(
                 gram, self.labels, kin=self.kin, seed=self.seed, workers=run.workers, tick=tick
@@ -103,8 +125,8 @@ class Classifier(Fit[Any]):
         if len(scores := run.value(self).held_out):
             return scores
         with run.progress("train: folds", self.labels.shape[1] * self.svm.folds, "fit") as tick:
-            gram, labels = self.gram(run), self.labels
-            return self.svm.cross_validate(gram, labels, self.kin, self.seed, run.workers, tick)[1]
+            known = self.labels, self.kin, self.seed
+            return self.svm.cross_validate(self.kernels(run), *known, run.workers, tick)[1]
 
     def cost(self) -> Cost:
         (count, classes), length = self.labels.shape, self.vectors.length
@@ -134,10 +156,10 @@ class Calibrated(Fit[Calibration]):
 class Learner(Protocol):
     """A frozen dataclass of settings, chosen by `classifier`."""
 
-    def node(self, vectors: Fused, examples: Examples) -> Classifier: ...
+    def node(self, vectors: Learnable, examples: Examples) -> Classifier: ...
 
 
 @dataclass(frozen=True)
 class Linear:
-    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+    def node(self, vectors: Learnable, examples: Examples) -> Classifier:
         return Classifier.of(vectors, examples)

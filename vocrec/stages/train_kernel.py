@@ -7,23 +7,30 @@ from vocrec.arrays import FloatArray
 from vocrec.errors import require
 from vocrec.learning.feature_map import AdditiveMap
 from vocrec.learning.kernel_model import KernelModel, gaussian_gram
-from vocrec.stages.train import Classifier, Examples
-from vocrec.stages.vectors import Fused, Mapped
+from vocrec.learning.svm import Kernels, for_all_classes
+from vocrec.stages.train import Classifier, Examples, FittedClassifier
+from vocrec.stages.vectors import Fused, Learnable
 from vocrec.store.nodes import Cost, Run
 
 
 @dataclass(frozen=True)
-class FittedKernelClassifier:
-    model: KernelModel
-    c: float
-    held_out: FloatArray
+class FittedKernelClassifier(FittedClassifier):
+    model: KernelModel  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, eq=False)
 class KernelClassifier(Classifier):
+    vectors: Fused
     width: float | None = None  # of a Gaussian of the distances under the Gram matrices' kernel
 
     value_type = FittedKernelClassifier
+
+    def __post_init__(self) -> None:
+        require(
+            isinstance(self.vectors, Fused),
+            "with a map for each class, each would need support vectors of its own. Use "
+            "classifier=linear or mkl, or chi2 or intersection with classifier.map_order=1.",
+        )
 
     def compute(self, run: Run) -> FittedKernelClassifier:
         gram, gamma = self._gram_and_gamma(run)
@@ -32,11 +39,11 @@ class KernelClassifier(Classifier):
         model = KernelModel.from_dual(self.grams[0].kernel, gamma, solution.coefficients, blocks)
         return FittedKernelClassifier(model, solution.c, solution.held_out)
 
-    def gram(self, run: Run) -> FloatArray:
-        return self._gram_and_gamma(run)[0]
+    def kernels(self, run: Run) -> Kernels:
+        return for_all_classes(self._gram_and_gamma(run)[0])
 
     def _gram_and_gamma(self, run: Run) -> tuple[FloatArray, float]:
-        gram = super().gram(run)
+        gram = self._gram(run, 0)
         return gaussian_gram(gram, self.width) if self.width else (gram, 0.0)
 
     def cost(self) -> Cost:
@@ -56,12 +63,10 @@ class _Additive:
         if self.map_order is not None:
             AdditiveMap(self.kernel, self.map_order)  # checks the setting
 
-    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+    def node(self, vectors: Learnable, examples: Examples) -> Classifier:
         if self.map_order is None:
             return KernelClassifier.of(vectors, examples, self.kernel)
-        feature_map = AdditiveMap(self.kernel, self.map_order)
-        parts = tuple(Mapped(part, feature_map) for part in vectors.parts)
-        return Classifier.of(Fused(parts, vectors.shares), examples)
+        return Classifier.of(vectors.mapped(AdditiveMap(self.kernel, self.map_order)), examples)
 
 
 @dataclass(frozen=True)
@@ -83,5 +88,5 @@ class Gaussian:
     def __post_init__(self) -> None:
         require(0.001 <= self.width <= 1000, "width must be from 0.001 to 1,000")
 
-    def node(self, vectors: Fused, examples: Examples) -> Classifier:
+    def node(self, vectors: Learnable, examples: Examples) -> Classifier:
         return replace(KernelClassifier.of(vectors, examples), width=self.width)

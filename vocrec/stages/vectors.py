@@ -21,6 +21,12 @@ class Vectors(Protocol):
     @property
     def length(self) -> int: ...
 
+    @property
+    def cell_count(self) -> int: ...
+
+    @property
+    def cell_length(self) -> int: ...
+
     def columns(self, run: Run, images: Images, title: str) -> Iterator[FloatArray]:
         """The images' vectors, a block of columns at a time. Each is valid until the next."""
 
@@ -41,6 +47,35 @@ class Fused(View):
             for block in part.columns(run, images, title):
                 yield block if share == 1 else np.multiply(block, math.sqrt(share), out=block)
 
+    @property
+    def by_class(self) -> list[tuple[slice, Fused]]:
+        """Runs of classes, each with the vectors that its classifiers read."""
+        return [(slice(None), self)]
+
+    def mapped(self, feature_map: AdditiveMap) -> Fused:
+        return Fused(tuple(Mapped(part, feature_map) for part in self.parts), self.shares)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSpecific(View):
+    """Vectors of one length for each class. They are too many to store."""
+
+    each: tuple[Fused, ...]
+
+    @property
+    def length(self) -> int:
+        return self.each[0].length
+
+    @property
+    def by_class(self) -> list[tuple[slice, Fused]]:
+        return [(slice(k, k + 1), vectors) for k, vectors in enumerate(self.each)]
+
+    def mapped(self, feature_map: AdditiveMap) -> ClassSpecific:
+        return ClassSpecific(tuple(vectors.mapped(feature_map) for vectors in self.each))
+
+
+type Learnable = Fused | ClassSpecific
+
 
 @dataclass(frozen=True, eq=False)
 class Mapped(View):
@@ -50,6 +85,14 @@ class Mapped(View):
     @property
     def length(self) -> int:
         return self.vectors.length * self.feature_map.growth
+
+    @property
+    def cell_count(self) -> int:
+        return self.vectors.cell_count
+
+    @property
+    def cell_length(self) -> int:
+        return self.vectors.cell_length * self.feature_map.growth
 
     def columns(self, run: Run, images: Images, title: str) -> Iterator[FloatArray]:
         blocks = self.vectors.columns(run, images, title)

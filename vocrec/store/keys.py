@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
 
 from vocrec.arrays import Array
 from vocrec.datasets.pictures import Picture
-from vocrec.store.nodes import Node
+from vocrec.store.nodes import Node, defining
 
 type Identify = Callable[[Node[Any]], object]
 
@@ -54,4 +54,4 @@ def class_path(kind: type) -> str:
 
 
 def _fields(instance: Any, identify: Identify) -> dict[str, Any]:
-    return {each.name: plain(getattr(instance, each.name), identify) for each in fields(instance)}
+    return {name: plain(value, identify) for name, value in defining(instance).items()}

@@ -53,3 +53,17 @@ class MemoryRun:
         for row, value in zip(block, self.values(node, images), strict=True):
             row[:] = value
         yield block
+
+
+class OneImageRun(MemoryRun):
+    """Lets a per-image node read a view of vectors, for the image in hand."""
+
+    def __init__(self, get: Lookup) -> None:
+        super().__init__()
+        self._get = get
+
+    def value[Value](self, node: Node[Value]) -> Value:
+        return self._get(node)
+
+    def each[Value](self, task: Callable[[int, Lookup], Value], images: Images) -> Iterator[Value]:
+        yield task(0, self._get)

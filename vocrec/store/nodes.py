@@ -43,8 +43,16 @@ class Wired:
     @property
     def inputs(self) -> list[Node[Any]]:
         """The nodes that it reads, directly or through views."""
-        found = (each for field in fields(self) for each in wired(getattr(self, field.name)))
+        found = (each for value in defining(self).values() for each in wired(value))
         return [n for each in found for n in ([each] if isinstance(each, Node) else each.inputs)]
+
+
+def defining(instance: Any) -> dict[str, Any]:
+    """A dataclass's fields, but for those with `compare=False`, such as where its files lie.
+
+    Only these are followed, keyed and saved.
+    """
+    return {each.name: getattr(instance, each.name) for each in fields(instance) if each.compare}
 
 
 def wired(value: object) -> tuple[Wired, ...]:
@@ -84,6 +92,10 @@ class ImageNode[Value](Node[Value]):
     @abstractmethod
     def cost(self, image: Picture) -> Cost: ...
 
+    def for_other(self, images: Images) -> ImageNode[Any] | None:
+        """What takes its place for these, if it serves only the training images."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class SetNode[Value](Node[Value]):
@@ -113,6 +125,10 @@ class Given[Value](Node[Value]):
     fingerprint: str  # of the value, which is also how the store knows a fit
 
 
+def is_artifact(node: Node[Any]) -> bool:
+    return not (isinstance(node, ImageNode) and node.storage is Storage.NEVER)
+
+
 class Run(Protocol):
     """Serves values to a `SetNode`, from the store or from memory."""
 
@@ -133,7 +149,10 @@ class Run(Protocol):
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
-        """The rows that `node` has for the images, as float32, a block of columns at a time."""
+        """The rows that `node` has for the images, as float32, a block of columns at a time.
+
+        If they are never stored, they are all computed first, and held as float16.
+        """
 
 
 class ImageValues:

@@ -60,9 +60,11 @@ class Plan:
         self.goals = [goal for goal in goals if goal.node in self.stored]
 
     def _demand(self, goal: Goal, needed: bool, goals: list[Goal]) -> None:
-        """Plans for a value to be in the store."""
+        """Plans for a value to be in the store or, if it never is, for what it is made of."""
         node = goal.node
         if isinstance(node, ImageNode):
+            for upstream in node.inputs if node.storage is Storage.NEVER else ():
+                self._demand(Goal(upstream, goal.images), needed, goals)
             self._visit(node, goal.images, goal.images if needed else (), goals)
         elif isinstance(node, SetNode) and node not in self._wanted:
             needed = not self._store.has(node)  # even if nothing reads it, keys depend on it

@@ -1,7 +1,7 @@
 """Reads stored per-image values: one image at a time, or as the columns of a matrix."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, spans
+from vocrec.arrays import Array, FloatArray, spans
 from vocrec.parallel import Workers
 from vocrec.store.artifact import Artifact
 from vocrec.store.nodes import Images
@@ -52,9 +52,27 @@ def column_blocks(
         rows, positions = np.transpose(places[path])
         block[rows] = stored[positions]
 
-    columns = column_spans(len(images), length)
-    memory = np.empty((len(images), columns[0].stop), np.float32)
+    return _blocks((len(images), length), fill, places, workers)
+
+
+def held_blocks(rows: Array, workers: Workers) -> Iterator[FloatArray]:
+    """The same for rows that are in memory."""
+
+    def fill(block: FloatArray, span: slice, own: slice) -> None:
+        block[own] = rows[own, span]
+
+    return _blocks(rows.shape, fill, spans(len(rows), 64), workers)
+
+
+def _blocks[Part](
+    shape: tuple[int, ...],
+    fill: Callable[[FloatArray, slice, Part], None],
+    parts: Collection[Part],
+    workers: Workers,
+) -> Iterator[FloatArray]:
+    columns = column_spans(*shape)
+    memory = np.empty((shape[0], columns[0].stop), np.float32)
     for span in columns:
         block = memory[:, : span.stop - span.start]
-        workers.run(partial(fill, block, span), places)
+        workers.run(partial(fill, block, span), parts)
         yield block

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from vocrec.arrays import Array, FloatArray, spans
 from vocrec.datasets.pictures import Picture, naming
 from vocrec.errors import bullets, count, require
 from vocrec.features.images import BadImageError
 from vocrec.parallel import Progress, Tick, Workers
 from vocrec.store.checkpoints import StoredCheckpoints
-from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode
+from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode, Storage
 from vocrec.store.plan import IMAGES_PER_SHARD, Goal, Plan
-from vocrec.store.reading import Reader, column_blocks, column_spans
+from vocrec.store.reading import Reader, column_blocks, column_spans, held_blocks
 from vocrec.store.store import Store
 
 
@@ -65,10 +67,28 @@ class Runner:
     def columns(
         self, node: ImageNode[Array], images: Images, length: int, title: str
     ) -> Iterator[FloatArray]:
+        if node.storage is Storage.NEVER:
+            blocks = held_blocks(self._rows(node, images, length), self.workers)
+        else:
+            blocks = column_blocks(self.store[node], images, length, self.workers)
         with self.progress(title, len(column_spans(len(images), length)), "block") as tick:
-            for block in column_blocks(self.store[node], images, length, self.workers):
+            for block in blocks:
                 yield block
                 tick()
+
+    def _rows(self, node: ImageNode[Array], images: Images, length: int) -> Array:
+        rows = np.empty((len(images), length), np.float16)
+
+        def fill(span: slice) -> None:
+            with Reader() as reader:
+                for row, image in zip(rows[span], images[span], strict=True):
+                    with naming(image):
+                        row[:] = _StoredValues(self, reader, image)(node)
+                    tick()
+
+        with self.progress(node.stage, len(images), "image") as tick:
+            self.workers.run(fill, spans(len(images), IMAGES_PER_SHARD))
+        return rows
 
     def _build_set(self, node: SetNode[Any]) -> None:
         if not self.store.has(node):

@@ -1,0 +1,6 @@
+from vocrec.arrays import Array
+
+def to_steps(
+    points: Array, words: Array, means: Array, per_unit: Array, rounded: Array
+) -> None: ...
+def from_steps(rounded: Array, words: Array, means: Array, steps: Array, points: Array) -> None: ...

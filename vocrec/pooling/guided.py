@@ -1,0 +1,135 @@
+"""Poolings whose side information comes from a map of the image (Chen 2013, section 4.4).
+
+A map is an array (rows, columns) of any size, stretched over the image. Higher values mark what
+matters more: an object's confidence, saliency, or a user's mask.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from vocrec.arrays import FloatArray
+from vocrec.errors import require
+from vocrec.features.points import Points
+from vocrec.pooling.hierarchy import Cells, Hierarchy, location
+from vocrec.pooling.partition import Partition
+from vocrec.pooling.pyramid import Grids, even_cuts, shape_of
+from vocrec.pooling.thresholds import is_flat, nested_thresholds
+
+MOST_CLUSTERS = 64
+
+
+class Guided(ABC):
+    """A frozen dataclass of settings. Its axes are the map's value, and then down and across."""
+
+    @property
+    @abstractmethod
+    def cell_count(self) -> int: ...
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether all images have the same cells, which come of the training images' maps."""
+        return False
+
+    @abstractmethod
+    def hierarchy(self, side: FloatArray) -> Hierarchy:
+        """For one map or, if it `is_fitted`, for values drawn from many."""
+
+    def __call__(
+        self, points: Points, side: FloatArray, hierarchy: Hierarchy | None = None
+    ) -> Partition:
+        """Without a `hierarchy`, the cells are those that suit this very map."""
+        side = np.asarray(side, np.float32)
+        require(
+            side.ndim == 2 and side.size and np.isfinite(side).all(),
+            "a map is an array (rows, columns) of finite numbers",
+        )
+        places, shape = location(points), np.array(side.shape, np.int32)[:, None]
+        rows, columns = (places * shape.astype(np.float32)).astype(np.int32).clip(0, shape - 1)
+        values = side.ravel().take(rows * side.shape[1] + columns)
+        return (hierarchy or self.hierarchy(side))(values, *places)
+
+
+@dataclass(frozen=True)
+class Clusters(Guided):
+    """GHM Object and GHM Saliency: each level divides the clusters of the map's values further.
+
+    Cells go from low values to high, and their weights are as their ranks to the power `emphasis`.
+    With a `background` grid, it is GHM ObjHierarchy (section 4.4.3): in the last level, that grid
+    divides the lowest cluster of the level before.
+    """
+
+    levels: tuple[int, ...] = (1, 2, 4)  # how many clusters each has
+    per_image: bool = False  # for maps whose values cannot be compared between images
+    emphasis: float = 1.0
+    background: str | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            self.levels
+            and all(1 <= count <= MOST_CLUSTERS for count in self.levels)
+            and not any(finer % coarser for coarser, finer in pairwise(self.levels)),
+            f"levels must list numbers of clusters up to {MOST_CLUSTERS}, each a multiple of the "
+            "one before, such as [1,2,4]",
+        )
+        require(0 <= self.emphasis <= 10, "emphasis must be from 0 to 10")
+        if self.background:
+            shape_of(self.background)  # checks the setting
+
+    @property
+    def cell_count(self) -> int:
+        return len(self.hierarchy(np.zeros(1, np.float32)).levels)
+
+    @property
+    def is_fitted(self) -> bool:
+        return not self.per_image
+
+    def hierarchy(self, side: FloatArray) -> Hierarchy:
+        levels = [Cells.grid(cuts, (), ()) for cuts in nested_thresholds(side, self.levels)]
+        if self.background and len(levels) > 1:
+            layout = Cells.grid((), *map(even_cuts, shape_of(self.background)))
+            foreground = levels[-1][self.levels[-1] // self.levels[-2] :]
+            levels[-1] = Cells.concatenated([layout.within(levels[-2][:1]), foreground])
+            ranks = np.r_[layout.weights, 2 + np.arange(len(foreground.weights))]
+        else:
+            ranks = 1 + np.arange(self.levels[-1])
+        all_ranks = [*(1 + np.arange(count) for count in self.levels[:-1]), ranks]
+        return Hierarchy.of(
+            [
+                replace(level, weights=own**self.emphasis)
+                for level, own in zip(levels, all_ranks, strict=True)
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class BalancedPyramid(Grids, Guided):
+    """GHM LocSaliency: a pyramid whose lines move until a grid's cells are equally salient.
+
+    What counts is the map's height above its least value. A flat map gives the spatial pyramid.
+    """
+
+    grids: tuple[str, ...] = ("1x1", "2x2")
+
+    def hierarchy(self, side: FloatArray) -> Hierarchy:
+        mass = np.ones(side.shape) if is_flat(side) else side.astype(np.float64) - side.min()
+        return Hierarchy.of([_balanced(mass, *shape) for shape in self.shapes])
+
+
+def _balanced(mass: FloatArray, rows: int, columns: int) -> Cells:
+    """Bands first, and then the columns of each."""
+    downs = _quantiles(mass.sum(axis=1), rows)
+    bands, tops = Cells.grid((), downs, ()), np.arange(len(mass))
+    parts = []
+    for row, (top, bottom) in enumerate(pairwise(len(mass) * np.r_[0, downs, 1])):
+        shares = (bottom - tops).clip(0, 1) - (top - tops).clip(0, 1)  # of the map's rows
+        parts.append(Cells.grid((), (), _quantiles(shares @ mass, columns)).within(bands[[row]]))
+    return Cells.concatenated(parts)
+
+
+def _quantiles(masses: FloatArray, parts: int) -> FloatArray:
+    """The cuts, from 0 to 1, that leave equal parts of masses which lie side by side."""
+    totals = np.r_[0, masses.cumsum()]
+    return np.interp(even_cuts(parts) * totals[-1], totals, np.linspace(0, 1, len(totals)))
