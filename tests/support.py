@@ -19,6 +19,8 @@ VOCREC = Path(sys.executable).with_name("vocrec")
 TINY = ["features.step=8", "sample.size=4000", "pca.dim=12", "gmm.size=6"]
 SMALL = ["dataset.root=images", "dataset.images=80", *TINY]
 ALBUM = ["dataset=folder", "dataset.root=album"]
+QUICK_APPEARANCE = ["side.appearance.windows=300", "side.appearance.pipeline.gmm.size=60"]
+QUICK_APPEARANCE += ["side.appearance.pipeline.pca.dim=12", "side.appearance.rounds=0"]
 #: The direction of each class's stripes.
 ANGLES = {"cat": 0.0, "dog": 1.0, "owl": 2.0}
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import SMALL
+from support import QUICK_APPEARANCE, SMALL, TINY
 
 from scripts.tables.__main__ import main
 from scripts.tables.layout import HERE, Layout
@@ -46,7 +46,7 @@ def test_table_3_2_has_our_figures_beside_the_published(table, succeed):
     assert " | ".join(["mean", *cells]) in " ".join(table.out.split())
 
 
-@pytest.mark.parametrize("name", ["table-3.2", "table-6.3"])
+@pytest.mark.parametrize("name", ["table-3.2", "table-4.4", "table-6.3"])
 def test_the_published_class_figures_average_to_the_published_means(name):
     figures = Layout.named(name).published_figures()
     for (_, cell), mean in filter(lambda item: item[0][1].row == "mean", figures.items()):
@@ -54,6 +54,33 @@ def test_the_published_class_figures_average_to_the_published_means(name):
             float(v) for (m, c), v in figures.items() if (m, c.column) == ("score", cell.column)
         ]
         assert sum(classes[:20]) / 20 == pytest.approx(float(mean), abs=0.06)
+
+
+def test_table_4_2_takes_its_maps_from_an_exported_detector(table, succeed):
+    quick = ["task=detection", "detector=emas", "detector.rounds=0", *TINY, "dataset.images=40"]
+    succeed("export", *quick, "dataset.seed=1", "model=d.h5")
+    figures = table("table-4.2", "side.file=d.h5", "side.label=dots", "timed=1")
+    assert figures["score", "", "GHM Object", "Accuracy"]["published"] == "19.2"
+    assert sum(bool(each["ours"]) for key, each in figures.items() if key[0] == "score") == 4 + 3
+
+
+def test_table_4_3_gives_each_gain_with_its_baseline(table):
+    figures = table("table-4.3", "side.filters=8", "timed=1")
+    rows = ["FVSPM", "GHM LocSaliency", "GHM LocSaliency − FVSPM"]
+    before, after, change = (
+        float(figures["score", "demo", row, "Accuracy"]["ours"]) for row in rows
+    )
+    assert change == pytest.approx(after - before, abs=0.002) and after > 40
+    assert figures["score", "flowers17", rows[1], "Accuracy"]["published"] == "93.5 ± 1.5"
+
+
+def test_table_4_4_fuses_the_part_model_with_the_appearance_detector(table):
+    quick = ["detector.parts=0", "detector.rounds=1", "detector.root_rounds=0", "detector.zoom=1"]
+    figures = table("table-4.4", *quick, "detector.components=1", *QUICK_APPEARANCE, "timed=1")
+    means = {key[3]: each for key, each in figures.items() if key[2] == "mean"}
+    assert [each["published"] for each in means.values()][:3] == ["60.6", "63.5", "64.7"]
+    assert float(means["GHM ObjHierarchy"]["ours"]) > float(means["FVSPM"]["ours"])
+    assert table.err.split().count("detector-training") == 4 and not means["INRIA"]["ours"]
 
 
 def test_table_6_1_splits_the_time_into_steps(table):
@@ -130,7 +157,7 @@ def test_a_cell_that_fails_is_named_and_the_rest_are_kept(table):
 @pytest.mark.parametrize("name", NAMES)
 def test_presets_default_to_the_papers_protocol_and_share_their_normalisation(name):
     configs = [Job.of(each).config for each in Layout.named(name).cells([]).values()]
-    assert {config.dataset.test for config in configs} == {"test"}
+    assert {config.dataset.test for config in configs} <= {"test", None}  # the publisher's
     classifiers = [c for c in configs if not c.detection or c.detection.context]
     assert len({(config.pipeline.norm, config.svm) for config in classifiers}) == 1
 

@@ -13,7 +13,16 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from scripts.bench import detection, features, kernels, part_model, pipeline, predict, words
+from scripts.bench import (
+    detection,
+    features,
+    kernels,
+    matching,
+    part_model,
+    pipeline,
+    predict,
+    words,
+)
 from vocrec.cli.failures import reporting_failures
 from vocrec.coding.em import Em
 from vocrec.datasets.listing import Listing
@@ -26,6 +35,7 @@ from vocrec.simd import INSTRUCTION_SET
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
     *("pipeline", "job", "predict", "detect", "train-detector", "dpm", "train-dpm"),
+    *("saliency", "ghm"),
 )
 SAMPLE = 256_000
 
@@ -33,6 +43,9 @@ SAMPLE = 256_000
 def main() -> None:
     parser = argparse.ArgumentParser(description="Times vocrec beside its peers on PASCAL VOC.")
     parser.add_argument("--root", default=os.environ.get("VOCREC_DATA", "data"))
+    parser.add_argument(
+        "--detectors", default="build/detectors", help="the workdir that ghm keeps its maps in"
+    )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     arguments = parser.parse_args()
     parts = arguments.parts or PARTS
@@ -104,6 +117,12 @@ def main() -> None:
     if "train-dpm" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             part_model.training(voc, Path(scratch))
+    if "saliency" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            matching.saliency(voc, shuffled[-20:], Path(scratch))
+    if "ghm" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            matching.class_specific(voc, Path(arguments.detectors), Path(scratch))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ class Layout:
     steps: dict[str, list[str]] = field(default_factory=dict)  # lines of the time, with nodes
     quoted: list[str] = field(default_factory=list)  # columns that only the paper has
     uncoded: list[str] = field(default_factory=list)  # columns whose detector codes no points
+    only: dict[str, list[str]] = field(default_factory=dict)  # the cells that a section is for
     baseline: str = ""  # a row that the others are also shown as differences from
     large: bool = False  # codes and vectors are removed after each trial of each column
     plot: str = ""  # what the columns count, if they are also drawn
@@ -75,8 +76,9 @@ class Layout:
         columns, swept = self.columns, self.sweep.partition("=")[0]
         for key in by_key(given):
             plain = key.rpartition(":")[2].lstrip("+")
+            is_nested = ".pipeline" in plain and _section(plain) not in self.only
             require(
-                key == swept or not (plain in [*self.varies, swept] or ".pipeline" in plain),
+                key == swept or not (plain in [*self.varies, swept] or is_nested),
                 f"{key} would change what {self.name} compares. Leave it out of ARGS.",
             )
         if swept:
@@ -100,7 +102,9 @@ class Layout:
         aimed = [_aim(each, names) for each in given]
 
         def concerning(cell: Cell) -> list[str]:
+            barred = [key for key, labels in self.only.items() if not set(labels) & set(cell)]
             texts = [text for name, text in aimed if name in (None, datasets[cell])]
+            texts = [text for text in texts if _section(text) not in barred]
             return uncoded(texts) if cell.column in self.uncoded else texts
 
         return {cell: _merged([*each, *concerning(cell)]) for cell, each in own.items()}
@@ -121,7 +125,11 @@ class Layout:
 
 def uncoded(overrides: Sequence[str]) -> list[str]:
     """Those that concern a detector with features of its own."""
-    return [each for each in overrides if re.split("[.=]", each.lstrip("+~"))[0] not in CODED_KEYS]
+    return [each for each in overrides if _section(each) not in CODED_KEYS]
+
+
+def _section(override: str) -> str:
+    return re.split("[.=]", override.lstrip("+~"))[0]
 
 
 def _aim(override: str, datasets: list[str]) -> tuple[str | None, str]:

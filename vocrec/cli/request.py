@@ -37,8 +37,8 @@ class Request:
         given = dict(argument.split("=", 1) for argument in arguments)
         threads = int(given["threads"]) if "threads" in given else None
         least = float(given["threshold"]) if "threshold" in given else None
-        model, *places = map(given.get, ("model", "output", "draw", "side.root"))
-        return cls(model, (), *places, least, threads)
+        model, output, draw, side_root = map(given.get, ("model", "output", "draw", "side.root"))
+        return cls(model, (), output, draw, side_root, least, threads)
 
 
 def take_images(arguments: list[str]) -> tuple[list[str], list[str]]:

@@ -50,10 +50,10 @@ class MapFolder:
 
     def contents(self, images: Sequence[Picture]) -> list[tuple[str, str]]:
         """Hashes of each image and of its map. All must have one that is theirs alone."""
-        paths, problems = [], []
+        hashes, problems = [], []
         for image in images:
             try:
-                paths.append(self._find(image))
+                hashes.append((image.digest, content_hash(self._find(image))))
             except BadImageError as error:
                 problems.append(f"{image}: {error}")
         require(
@@ -63,9 +63,7 @@ class MapFolder:
             "The map of cat/1.jpg is 1.png or cat/1.png, in a folder outside the data set. For a "
             "subfolder of maps for each class, set side.per_class=true.",
         )
-        return [
-            (image.digest, content_hash(path)) for image, path in zip(images, paths, strict=True)
-        ]
+        return hashes
 
     def _find(self, image: Picture) -> Path:
         if not isinstance(image, ImageFile):

@@ -94,8 +94,8 @@ class Appearance(PointDetector):
 @cache
 def _windows(count: int) -> FloatArray:
     """In an image of side 1, which the first fills. Objects often touch its edges, as many do."""
-    rng = np.random.default_rng(0)
-    scales = np.exp(rng.uniform(*np.log(SCALES), (count, 1)))
+    rng, (least, most) = np.random.default_rng(0), np.log(SCALES)
+    scales = np.exp(rng.uniform(least, most, (count, 1)))
     stretches = MOST_ASPECT ** (rng.triangular(-1, 0, 1, (count, 1)) * [0.5, -0.5])
     sides = np.minimum(scales * stretches, 1)
     boxes = around(rng.uniform(0.4 * sides, 1 - 0.4 * sides), sides).clip(0, 1)

@@ -58,9 +58,7 @@ class Model:
         """With the folder that has the maps of its images, if it is one that needs them."""
         folder = MapFolder(Path(root).expanduser()) if root else None
         readers = [node for node in in_order(self.output) if isinstance(node, _ReadsMaps)]
-        require(
-            folder or not readers, "this model needs each image's mask or heat map: side.root=DIR"
-        )
+        require(folder or not readers, "this model needs the images' masks. Add side.root=DIR.")
         require(readers or not folder, "this model reads no masks, so leave side.root out.")
         swaps: dict[object, Any] = {node: node.reading(folder) for node in readers if folder}
         return replace(self, output=rewritten(self.output, (), swaps.get))

@@ -125,7 +125,8 @@ def _balanced(mass: FloatArray, rows: int, columns: int) -> Cells:
     parts = []
     for row, (top, bottom) in enumerate(pairwise(len(mass) * np.r_[0, downs, 1])):
         shares = (bottom - tops).clip(0, 1) - (top - tops).clip(0, 1)  # of the map's rows
-        parts.append(Cells.grid((), (), _quantiles(shares @ mass, columns)).within(bands[[row]]))
+        across = Cells.grid((), (), _quantiles(shares @ mass, columns))
+        parts.append(across.within(bands[row : row + 1]))
     return Cells.concatenated(parts)
 
 

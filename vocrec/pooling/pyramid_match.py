@@ -1,9 +1,9 @@
 """The pyramid match kernel (Grauman and Darrell 2005; Chen 2013, section 4.3.3).
 
-The side information is a point's bin in a histogram of the descriptors themselves. Each level halves
-the bins of the one before, by the sign of one more principal component. A match that is first made
-at a coarser level counts half as much, and a cell counts by its share h of the points. So with one
-word and the intersection kernel, for levels 0 to L,
+The side information is a point's bin in a histogram of the descriptors themselves. Each level
+halves the bins of the one before, by the sign of one more principal component. A match that is
+first made a level up counts half as much, and a cell counts by its share h of the points. So with
+one word and the intersection kernel, for levels 0 to L,
 
     K = 2^−L + Σ_{l ≥ 1} 2^(l − L − 1) Σ_cell min(h, h')
 

@@ -27,7 +27,7 @@ def nested_thresholds(values: FloatArray, levels: Sequence[int]) -> Iterator[Flo
         yield edges[1:-1]
 
 
-def _cuts(values: FloatArray, parts: int, top: float) -> FloatArray:
+def _cuts(values: FloatArray, parts: int, top: np.float32) -> FloatArray:
     """Of sorted values below `top`. If they are all alike, the lowest cluster has them."""
     if is_flat(values):
         return np.full(parts - 1, top)

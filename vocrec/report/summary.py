@@ -14,16 +14,8 @@ from vocrec.report.confusion import confusion_text
 from vocrec.report.tables import percent, printable, text_table
 
 #: The details that are places to look, and so are printed.
-PLACES = (
-    "confusion_file",
-    "results",
-    "submission",
-    "maps",
-    "drawings",
-    "artifact",
-    "model",
-    "data",
-)
+PLACES = ["confusion_file", "results", "submission", "maps", "drawings"]
+PLACES += ["artifact", "model", "data"]
 
 
 @dataclass(frozen=True)

@@ -87,12 +87,8 @@ class Config:
 PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
 CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
 #: What a detector has no use for, unless a classifier gives it context.
-CLASSIFIER_KEYS = [
-    *(key for key in PIPELINE_KEYS if key not in CODE_KEYS),
-    "side",
-    "classifier",
-    "svm",
-]
+CLASSIFIER_KEYS = [key for key in PIPELINE_KEYS if key not in CODE_KEYS]
+CLASSIFIER_KEYS += ["side", "classifier", "svm"]
 #: The same for one that codes no points, and the commands that it has no use for.
 CODED_KEYS = [key for key in (*CODE_KEYS, *CLASSIFIER_KEYS) if key != "image"]
 CODED_KEYS += ["backend", "cache", "flip", "vocabulary"]

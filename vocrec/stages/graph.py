@@ -23,7 +23,7 @@ from vocrec.stages.side import fitted_guides
 from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.vectors import ClassSpecific, Learnable
-from vocrec.store.nodes import Images, Node, SetNode, Wired
+from vocrec.store.nodes import Fit, Images, Node, SetNode, Wired
 from vocrec.store.plan import Goal
 
 #: These never open the test split, so choosing settings by them keeps its figure honest.
@@ -145,7 +145,9 @@ class Graph:
             "pool": lambda: self._for_all_images(self.vectors.inputs),
             "train": lambda: [Goal(self.classifier)],
             "evaluate": lambda: [Goal(self.outcome)],
-            "export": lambda: [Goal(self.calibration)],
+            "export": lambda: [
+                Goal(node) for node in in_order(self.exported) if isinstance(node, Fit)
+            ],
         }
 
     def _outcome_for(self, images: Images) -> SetNode[Any]:

@@ -83,15 +83,12 @@ class Options:
             )
             _check_folder("draw", self.draw, inputs)
         if command == "export":
-            require(
-                not any(
-                    each and self.model and Path(each).resolve() == Path(self.model).resolve()
-                    for each in inputs
-                ),
-                f"model={self.model} would replace a file that this run reads. Choose another name.",
-            )
             require(self.model, "say where the model goes: vocrec export model=FILE.h5")
             path = check_writable("model", str(self.model))
+            require(
+                path.resolve() not in _resolved(inputs),
+                f"model={path} would replace a file that this run reads. Choose another name.",
+            )
             require(
                 not path.exists() or (path.is_file() and not path.stat().st_size) or is_model(path),
                 f"{path} is not a vocrec model, or is damaged. Remove it, or choose another name.",
@@ -104,8 +101,11 @@ def _check_folder(key: str, name: str, inputs: Sequence[str | None]) -> None:
         is_writable(folder) and not folder.is_file(),
         f"{key}={name} is not a folder that can be written to. Choose another.",
     )
-    roots = [Path(each).expanduser().resolve() for each in inputs if each]
     require(
-        not any(map(folder.is_relative_to, roots)),
+        not any(map(folder.is_relative_to, _resolved(inputs))),
         f"{key}={name} lies in the data set, whose images they would join. Move it.",
     )
+
+
+def _resolved(names: Sequence[str | None]) -> list[Path]:
+    return [Path(each).expanduser().resolve() for each in names if each]

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vocrec.arrays import FloatArray
 from vocrec.datasets.map_folder import MapFolder
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import require
 from vocrec.stages.graph import Graph
-from vocrec.stages.side import Guide, SideMaps, SideSource
+from vocrec.stages.side import Guide, Maps, SideMaps, SideSource
 from vocrec.store.keys import digest
 from vocrec.store.nodes import Cost, Images, Lookup, Storage
 
@@ -22,8 +21,8 @@ class OwnMaps(SideMaps):
     name = "own-maps"
     storage = Storage.NEVER
 
-    def compute(self, image: Picture, get: Lookup) -> FloatArray:
-        return self._own.read(image)[None]
+    def compute(self, image: Picture, get: Lookup) -> Maps:
+        return Maps.of(self._own.read(image)[None])
 
     def for_other(self, images: Images) -> OwnMaps:
         return replace(self, content=digest(self._own.contents(images) if images else []))

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.datasets.names import class_key
 from vocrec.datasets.pictures import Mirrored, Picture
@@ -24,7 +23,7 @@ from vocrec.stages.config import Detection
 from vocrec.stages.detect import Detected, Finder
 from vocrec.stages.detection_graph import DetectionGraph
 from vocrec.stages.graph import Graph
-from vocrec.stages.side import Guide, SideMaps, SideSource
+from vocrec.stages.side import Guide, Maps, SideMaps, SideSource
 from vocrec.stages.train_detector import HeldOut
 from vocrec.store.nodes import Cost, Images, Lookup, Node, View
 
@@ -81,12 +80,12 @@ class ObjectMaps(SideMaps):
 
     name = "object-maps"
 
-    def compute(self, image: Picture, get: Lookup) -> FloatArray:
+    def compute(self, image: Picture, get: Lookup) -> Maps:
         size, maps = MAP.working_size(*image.size), []
         for detector in self.detectors:
             found = detector.found(image, get, size)
             maps.append([confidence_map(found, column, size) for column in detector.columns])
-        return np.mean(np.array(maps) ** self.power, axis=0).astype(np.float16)
+        return Maps.of(np.mean(np.array(maps) ** self.power, axis=0).astype(np.float16))
 
     def for_other(self, images: Images) -> ObjectMaps | None:
         return self.successor

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import ByteArray, FloatArray
+from vocrec.arrays import ByteArray
 from vocrec.datasets.pictures import Picture
 from vocrec.features.images import ImageLoader
 from vocrec.pooling.saliency import SaliencyModel, Sun
 from vocrec.stages.extract import draw_images, draw_rows
 from vocrec.stages.graph import Graph
-from vocrec.stages.side import Guide, SideMaps, SideSource
+from vocrec.stages.side import Guide, Maps, SideMaps, SideSource
 from vocrec.store.nodes import FLOPS, Cost, Fit, ImageNode, Images, Lookup, Node, Run, Storage
 
 #: The filters are fitted to about so many patches, from at most so many images.
@@ -73,8 +73,8 @@ class SaliencyMaps(SideMaps):
 
     name = "saliency"
 
-    def compute(self, image: Picture, get: Lookup) -> FloatArray:
-        return self.sun.map(get(self.filters), get(self.shrunken))[None]
+    def compute(self, image: Picture, get: Lookup) -> Maps:
+        return Maps.of(self.sun.map(get(self.filters), get(self.shrunken))[None])
 
     def cost(self, image: Picture) -> Cost:
         sun = self.sun
