@@ -80,7 +80,8 @@ def test_table_4_4_fuses_the_part_model_with_the_appearance_detector(table):
     means = {key[3]: each for key, each in figures.items() if key[2] == "mean"}
     assert [each["published"] for each in means.values()][:3] == ["60.6", "63.5", "64.7"]
     assert float(means["GHM ObjHierarchy"]["ours"]) > float(means["FVSPM"]["ours"])
-    assert table.err.split().count("detector-training") == 4 and not means["INRIA"]["ours"]
+    trainings = [line.split()[0] for line in table.err.splitlines() if "detector-training" in line]
+    assert trainings.count("build") == 2 and not means["INRIA"]["ours"]
 
 
 def test_table_6_1_splits_the_time_into_steps(table):

@@ -9,5 +9,6 @@ def add_scores(
     of_counts: Array,
     turns: Array,
     weights: Array,
+    outputs: int,
     scores: Array,
 ) -> None: ...

@@ -12,7 +12,7 @@ from vocrec.arrays import FloatArray
 from vocrec.detection.candidates import distinct
 from vocrec.detection.corpus import Corpus
 from vocrec.detection.filters import Filters
-from vocrec.detection.found import Found, leaders
+from vocrec.detection.found import Found
 from vocrec.detection.histograms import BANDS, MAP, Histograms
 from vocrec.detection.interface import CrossFitted
 from vocrec.detection.point_detector import PointDetector
@@ -76,7 +76,8 @@ class Appearance(PointDetector):
     def find(self, fitted: AppearanceModel, scene: Scene, maps: FloatArray) -> Found:
         boxes = self._boxes(scene)
         scores = maps.T + self.size_weight * fitted.sizes(boxes)
-        places = leaders(scores, max(FINALISTS, self.detections))
+        finalists = min(max(FINALISTS, self.detections), len(boxes))
+        places = np.sort(np.argpartition(scores, -finalists)[:, -finalists:])
         best = np.take_along_axis(scores, places, axis=1)[..., None]
         return Found.voted(boxes[places], best, self.detections, self.max_overlap)
 

@@ -37,6 +37,7 @@ class Found(Records):
     @classmethod
     def voted(cls, boxes: FloatArray, scores: FloatArray, most: int, max_overlap: float) -> Found:
         """As `best`, but each survivor becomes the mean of the good boxes that agree with it."""
+        scores = scores.astype(np.float32)  # as a survivor's is, which must agree with itself
         found = cls.best(boxes, scores, most, max_overlap)
         boxes, leads = boxes[found.classes], scores[found.classes, :, 0] - found.scores[:, :1]
         agrees = (overlap(found.boxes[:, None], boxes) >= VOTING_OVERLAP) & (leads <= 0)

@@ -56,8 +56,8 @@ class Histograms(Description):
             totals = tiles.reshape(rows + 1, -1).cumsum(0).cumsum(1).take(corners) @ [1, -1, 1, -1]
             turns = _mapped(inverse_root(totals.astype(np.float32))) * (share**0.5 / amplitudes)
             counts = _mapped(np.sqrt(np.arange(np.diff(pairs.starts).max() + 1, dtype=np.float32)))
-            lattice, own = (rows + 1, columns + 1, corners), weights[:, first:]
-            _histograms.add_scores(pairs.starts, places, *lattice, counts, turns, own, scores)
+            lattice, own = (rows + 1, columns + 1, corners), (weights[:, first:], len(filters))
+            _histograms.add_scores(pairs.starts, places, *lattice, counts, turns, *own, scores)
             first += len(pairs.starts) - 1
         return scores[:, : len(filters)] + filters.biases
 
