@@ -3,7 +3,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import TINY, photograph
+from PIL import Image
+from support import TINY, photograph, write
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,6 +28,16 @@ def test_the_commands_for_ones_own_photos_run(birds):
     for page in ("README.md", "docs/own-data.md", "docs/models.md"):
         birds(page)
     assert Path("predictions.csv").read_text().splitlines()[2].startswith("new/dog/0.jpg,dog,")
+
+
+def test_the_commands_for_matching_ones_own_photos_run(vocrec):
+    for path in photograph("photos", range(8)):
+        write(Path("masks", *path.parts[1:]), Image.open(path).convert("L"))
+    lines = re.findall(
+        r"^vocrec (.*photos.*)", (ROOT / "docs/matching.md").read_text("utf-8"), re.M
+    )
+    assert [vocrec(*line.split(), *TINY).code for line in lines] == [0, 0]
+    assert len(list(Path("cells").rglob("*.cells.jpg"))) == 6
 
 
 def test_the_commands_for_detection_run(vocrec, demo):

@@ -27,7 +27,8 @@ def problem(rng, samples, dimensions, classes=3):
 @given(rng=rngs, samples=st.integers(1, 1100), dimensions=st.integers(3, 40))
 def test_a_blocked_gram_matrix_is_the_plain_one(rng, samples, dimensions):
     vectors = rng.normal(size=(samples, dimensions)).astype(np.float32)
-    blocks = np.array_split(vectors, 3, axis=1)
+    vectors[rng.random(samples) < rng.choice([0, 0.5, 1]), dimensions // 2 : -1] = 0  # empty cells
+    blocks = np.array_split(vectors, min(dimensions, 5), axis=1)
     gram = gram_matrix(blocks, samples, Workers(2))
     np.testing.assert_allclose(gram, vectors @ vectors.T, atol=1e-4)
     np.testing.assert_array_equal(gram, gram_matrix(blocks, samples))

@@ -149,6 +149,27 @@ PRIMITIVE void vstore_bytes(uint8_t *p, vec v) {
   memcpy(p, &bytes, LANES);
 }
 
+/* Finite float16, whose exponent's bias is 112 less. Below 2^-14, it counts in steps of 2^-24. */
+typedef uint16_t hvec __attribute__((vector_size(2 * LANES)));
+
+PRIMITIVE vec vload_halves(const uint16_t *p) {
+  hvec halves;
+  memcpy(&halves, p, sizeof halves);
+  ivec bits = __builtin_convertvector(halves, ivec), size = bits & 0x7fff;
+  vec steps = __builtin_convertvector(size, vec), normal = (vec)((size << 13) + (112 << 23));
+  vec value = vif_less(steps, vset(1024), steps * 0x1p-24f, normal);
+  return (vec)((uvec)value | (uvec)(bits ^ size) << 16);
+}
+
+/* Rounds to the nearest, and a tie to even. */
+PRIMITIVE void vstore_halves(uint16_t *p, vec v) {
+  uvec size = (uvec)vabs(v), normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+  uvec steps = (uvec)(vabs(v) + 0.5f) - (uvec)vset(0.5f);
+  uvec bits = (uvec)vif_less(vabs(v), vset(0x1p-14f), (vec)steps, (vec)normal);
+  hvec halves = __builtin_convertvector(bits | ((uvec)v ^ size) >> 16, hvec);
+  memcpy(p, &halves, sizeof halves);
+}
+
 /* 2^v for v in [-126, 0], within a relative 3e-7, and exactly 1 at 0. */
 PRIMITIVE vec vexp2(vec v) {
   vec rounded = v + ROUNDER, f = v - (rounded - ROUNDER);

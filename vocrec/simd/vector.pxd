@@ -1,4 +1,4 @@
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t
 
 cdef extern from "vector.h" nogil:
     enum:
@@ -16,6 +16,8 @@ cdef extern from "vector.h" nogil:
     vec vload_signed_bytes(const int8_t *p)
     void vstore(float *p, vec v)
     void vstore_bytes(uint8_t *p, vec v)
+    vec vload_halves(const uint16_t *p)
+    void vstore_halves(uint16_t *p, vec v)
     vec vsplit(int32_t *whole, vec v)
     vec vset(float x)
     vec vmin(vec a, vec b)

@@ -14,6 +14,7 @@ from vocrec.features.points import Points
 from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Partition, Pooling
+from vocrec.simd.halves import as_halves
 from vocrec.stages.encode import Encoded
 from vocrec.stages.side import Guide
 from vocrec.stages.train_gmm import FittedVocabulary
@@ -62,7 +63,7 @@ class Pooled(ImageNode[FloatArray]):
             self.norm.l2 or abs(vector).max() <= np.finfo(np.float16).max,
             "the vectors are too large to store without normalisation. Set norm.l2=true.",
         )
-        return vector.astype(np.float16)[None]
+        return as_halves(vector)[None]
 
     def cost(self, image: Picture) -> Cost:
         values = self.codes.projected.most_values(image)

@@ -9,6 +9,7 @@ from vocrec.arrays import Array, FloatArray
 from vocrec.datasets.pictures import Picture, naming
 from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Workers, no_progress
+from vocrec.simd.halves import widen
 from vocrec.store.nodes import Given, ImageNode, Images, ImageValues, Lookup, Node, SetNode
 
 
@@ -51,7 +52,7 @@ class MemoryRun:
     ) -> Iterator[FloatArray]:
         block = np.empty((len(images), length), np.float32)
         for row, value in zip(block, self.values(node, images), strict=True):
-            row[:] = value
+            widen(value, row[None])
         yield block
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from vocrec.arrays import Array, FloatArray, spans
 from vocrec.parallel import Workers
+from vocrec.simd.halves import widen
 from vocrec.store.artifact import Artifact
 from vocrec.store.nodes import Images
 from vocrec.store.shards import Shard
@@ -50,7 +51,7 @@ def column_blocks(
         with closing(Shard(path)) as shard:
             stored = shard.columns(span)
         rows, positions = np.transpose(places[path])
-        block[rows] = stored[positions]
+        block[rows] = widen(stored, np.empty(stored.shape, np.float32))[positions]
 
     return _blocks((len(images), length), fill, places, workers)
 
@@ -59,7 +60,7 @@ def held_blocks(rows: Array, workers: Workers) -> Iterator[FloatArray]:
     """The same for rows that are in memory."""
 
     def fill(block: FloatArray, span: slice, own: slice) -> None:
-        block[own] = rows[own, span]
+        widen(rows[own, span], block[own])
 
     return _blocks(rows.shape, fill, spans(len(rows), 64), workers)
 
