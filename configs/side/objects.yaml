@@ -5,7 +5,7 @@ defaults:
 
 side:
   _target_: vocrec.stages.side_objects.Objects
-  power: 0.5  # of the probabilities
+  power: 0.35  # of the probabilities
   appearance:  # null leaves `detector` alone
     _target_: vocrec.detection.appearance.Appearance
     windows: 4000

@@ -102,14 +102,24 @@ def test_clusters_rise_with_the_map_and_weigh_by_their_rank():
     two, four = [x < 2, x >= 2], [x == k for k in range(4)]
     plain, mixed = (each(points, side) for each in GUIDED[:2])
     np.testing.assert_array_equal(members(plain), [x >= 0, *two, *four])
-    np.testing.assert_allclose(3 * plain.shares, [1, 1 / 3, 2 / 3, 0.1, 0.2, 0.3, 0.4])
+    np.testing.assert_allclose(3 * plain.shares, [1, 0.2, 0.8, *np.array([1, 4, 9, 16]) / 30])
     bands = [(x < 2) & (y == k) for k in range(3)]
     np.testing.assert_array_equal(members(mixed), [x >= 0, *two, *bands, *four[2:]])
-    np.testing.assert_allclose(24 * mixed.shares[3:], [1, 1, 1, 2, 3])
+    np.testing.assert_allclose(4 * mixed.shares, [1, 0.2, 0.8, *[1 / 3] * 3, 9 / 25, 16 / 25])
     assert [each.cell_count for each in GUIDED] == [7, 8, 5]
 
-    dim = GUIDED[0](points, side / 10, GUIDED[0].hierarchy(side))  # by other images' clusters
-    np.testing.assert_array_equal(dim.sizes[:3], [500, 500, 0])
+
+def test_by_other_images_clusters_a_cell_weighs_by_how_sure_it_is():
+    _, points = scattered(np.random.default_rng(0), 500, (80, 60))
+    side, two = np.array([[5.0, 5.2, 5.8, 6.0]]), Clusters((2,), emphasis=0)
+    fitted = two.hierarchy(side)
+    np.testing.assert_array_equal(two(points, side - 0.6, fitted).sizes, [500, 0])
+    for shift, ratio in {0: 1, -0.18: 0.8, 0.09: 1.1}.items():
+        shares = two(points, side + shift, fitted).shares
+        np.testing.assert_allclose(shares, [0.5, 0.5 * ratio**3], 1e-4)
+    np.testing.assert_allclose(two(points, side * 100, fitted).shares, [0.5, 4])
+    fixed = Clusters((2,), emphasis=0, sureness=0)
+    np.testing.assert_array_equal(fixed(points, side + 0.09, fitted).shares, [0.5, 0.5])
 
 
 @given(rngs, st.integers(1, 4), st.integers(1, 4))

@@ -7,6 +7,7 @@ matters more: an object's confidence, saliency, or a user's mask.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,10 +20,15 @@ from vocrec.pooling.pyramid import Grids, even_cuts, shape_of
 from vocrec.pooling.thresholds import is_flat, nested_thresholds
 
 MOST_CLUSTERS = 64
+#: A cell's mean counts as at most this many times its cluster's, so that no outlier takes over.
+LARGEST_RATIO = 2
 
 
 class Guided(ABC):
     """A frozen dataclass of settings. Its axes are the map's value, and then down and across."""
+
+    #: The class of what `hierarchy` makes.
+    fitted_type: ClassVar[type] = Hierarchy
 
     @property
     @abstractmethod
@@ -49,7 +55,19 @@ class Guided(ABC):
         places, shape = location(points), np.array(side.shape, np.int32)[:, None]
         rows, columns = (places * shape.astype(np.float32)).astype(np.int32).clip(0, shape - 1)
         values = side.ravel().take(rows * side.shape[1] + columns)
-        return (hierarchy or self.hierarchy(side))(values, *places)
+        if not hierarchy:
+            return self.hierarchy(side)(values, *places)
+        return self._weighed(hierarchy(values, *places), hierarchy, side)
+
+    def _weighed(self, partition: Partition, hierarchy: Hierarchy, side: FloatArray) -> Partition:
+        """With whatever the map tells of its cells' weights, if these were fitted to others."""
+        return partition
+
+
+@dataclass(frozen=True, eq=False)
+class Clustered(Hierarchy):
+    least: float  # of the values that it was fitted to
+    centres: FloatArray  # (cells,): their mean height above that in each, or 0 in a lowest one
 
 
 @dataclass(frozen=True)
@@ -57,14 +75,19 @@ class Clusters(Guided):
     """GHM Object and GHM Saliency: each level divides the clusters of the map's values further.
 
     Cells go from low values to high, and their weights are as their ranks to the power `emphasis`.
+    In one image, a cell's weight is then multiplied by (its mean / its cluster's)^`sureness`.
+
     With a `background` grid, it is GHM ObjHierarchy (section 4.4.3): in the last level, that grid
-    divides the lowest cluster of the level before.
+    divides the lowest cluster of the level before, and has a level's weight to itself.
     """
 
     levels: tuple[int, ...] = (1, 2, 4)  # how many clusters each has
     per_image: bool = False  # for maps whose values cannot be compared between images
-    emphasis: float = 1.0
+    emphasis: float = 2.0
+    sureness: float = 3.0
     background: str | None = None
+
+    fitted_type = Clustered
 
     def __post_init__(self) -> None:
         require(
@@ -75,6 +98,11 @@ class Clusters(Guided):
             "one before, such as [1,2,4]",
         )
         require(0 <= self.emphasis <= 10, "emphasis must be from 0 to 10")
+        require(0 <= self.sureness <= 10, "sureness must be from 0 to 10")
+        require(
+            not self.per_image or self.sureness == Clusters.sureness,
+            "sureness has no effect when per_image is true. Leave it out.",
+        )
         if self.background:
             shape_of(self.background)  # checks the setting
 
@@ -86,22 +114,38 @@ class Clusters(Guided):
     def is_fitted(self) -> bool:
         return not self.per_image
 
-    def hierarchy(self, side: FloatArray) -> Hierarchy:
-        levels = [Cells.grid(cuts, (), ()) for cuts in nested_thresholds(side, self.levels)]
+    def hierarchy(self, side: FloatArray) -> Clustered:
+        levels = [
+            replace(Cells.grid(cuts, (), ()), weights=np.arange(1, len(cuts) + 2) ** self.emphasis)
+            for cuts in nested_thresholds(side, self.levels)
+        ]
+        shares = [1] * len(levels)
         if self.background and len(levels) > 1:
             layout = Cells.grid((), *map(even_cuts, shape_of(self.background)))
-            foreground = levels[-1][self.levels[-1] // self.levels[-2] :]
-            levels[-1] = Cells.concatenated([layout.within(levels[-2][:1]), foreground])
-            ranks = np.r_[layout.weights, 2 + np.arange(len(foreground.weights))]
-        else:
-            ranks = 1 + np.arange(self.levels[-1])
-        all_ranks = [*(1 + np.arange(count) for count in self.levels[:-1]), ranks]
-        return Hierarchy.of(
-            [
-                replace(level, weights=own**self.emphasis)
-                for level, own in zip(levels, all_ranks, strict=True)
+            parts = [
+                layout.within(levels[-2][:1]),
+                levels[-1][self.levels[-1] // self.levels[-2] :],
             ]
-        )
+            parts = [part.weighing(1) for part in parts if len(part.weights)]
+            levels[-1], shares[-1] = Cells.concatenated(parts), len(parts)
+        plain, least = Hierarchy.of(levels, shares), float(side.min())
+        return Clustered(plain.cells, plain.levels, least, _heights(plain.cells, side, least))
+
+    def _weighed(self, partition: Partition, hierarchy: Hierarchy, side: FloatArray) -> Partition:
+        assert isinstance(hierarchy, Clustered)
+        heights, centres = _heights(hierarchy.cells, side, hierarchy.least), hierarchy.centres
+        ratios = np.divide(heights, centres, out=np.ones_like(heights), where=centres > 0)
+        factors = np.minimum(ratios, LARGEST_RATIO) ** self.sureness
+        return replace(partition, shares=hierarchy.cells.weights * factors)
+
+
+def _heights(cells: Cells, side: FloatArray, least: float) -> FloatArray:
+    """How far above `least` each cell's values are on average. It is 0 for a lowest or empty one."""
+    values = np.sort(side, axis=None)
+    sums = np.concatenate([[0], (values - least).cumsum(dtype=np.float64)])
+    starts, stops = values.searchsorted(cells.lower[:, 0]), values.searchsorted(cells.upper[:, 0])
+    means = (sums[stops] - sums[starts]) / np.maximum(stops - starts, 1)
+    return np.where(cells.lower[:, 0] > -np.inf, means, 0)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,9 @@ class Cells(Records):
         upper = np.array(list(product(*(axis[1:] for axis in edges))))
         return cls(lower, upper, np.ones(len(lower)))
 
+    def weighing(self, total: float) -> Cells:
+        return replace(self, weights=total * self.weights / self.weights.sum())
+
     def within(self, cell: Cells) -> Cells:
         """Cut down to one other."""
         lower, upper = np.maximum(self.lower, cell.lower), np.minimum(self.upper, cell.upper)
@@ -50,11 +53,9 @@ class Hierarchy:
     @classmethod
     def of(cls, levels: Sequence[Cells], weights: Sequence[float] = ()) -> Hierarchy:
         """The cells of a level share its weight. Unless given, all have the same, as in 4.5.2."""
-        weights = weights or [1 / len(levels)] * len(levels)
-        cells = Cells.concatenated(
-            replace(level, weights=weight * level.weights / level.weights.sum())
-            for level, weight in zip(levels, weights, strict=True)
-        )
+        weights = weights or [1] * len(levels)
+        shares = np.divide(weights, sum(weights))
+        cells = Cells.concatenated(map(Cells.weighing, levels, shares, strict=True))
         return cls(cells, np.repeat(np.arange(len(levels)), [len(each.weights) for each in levels]))
 
     def __call__(self, *side: FloatArray) -> Partition:

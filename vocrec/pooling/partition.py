@@ -17,7 +17,7 @@ class Partition:
 
     atoms: NDArray[np.int32]  # (points,)
     cells: BoolArray  # (cells, atoms)
-    shares: FloatArray | None = None  # (cells,): of the kernel, summing to 1; None for equal ones
+    shares: FloatArray | None = None  # (cells,): of the kernel, about 1 in all; None for equal ones
     levels: IntArray | None = None  # (cells,): those of one level do not overlap; None for one
 
     def __post_init__(self) -> None:

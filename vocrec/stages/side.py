@@ -67,7 +67,10 @@ class FittedHierarchy(Fit[Hierarchy]):
 
     stage = "pool"
     name = "hierarchy"
-    value_type = Hierarchy
+
+    @property
+    def value_type(self) -> type:  # type: ignore[override]
+        return self.pooling.fitted_type
 
     def compute(self, run: Run) -> Hierarchy:
         def draw(place: int, get: Lookup) -> FloatArray:

@@ -85,7 +85,7 @@ class ObjectMaps(SideMaps):
         for detector in self.detectors:
             found = detector.found(image, get, size)
             maps.append([confidence_map(found, column, size) for column in detector.columns])
-        return Maps.of(np.mean(np.array(maps) ** self.power, axis=0).astype(np.float16))
+        return Maps.of((np.max(maps, axis=0) ** self.power).astype(np.float16))
 
     def for_other(self, images: Images) -> ObjectMaps | None:
         return self.successor
@@ -98,7 +98,7 @@ class ObjectMaps(SideMaps):
 
 @dataclass(frozen=True)
 class _Confidences(SideSource):
-    power: float = 0.5  # of the probabilities
+    power: float = 0.35  # of the probabilities
 
     def __post_init__(self) -> None:
         require(0 < self.power <= 10, "power must be above 0 and at most 10")
@@ -106,7 +106,7 @@ class _Confidences(SideSource):
 
 @dataclass(frozen=True)
 class Objects(_Confidences):
-    """A map for each class: the mean of those of the detectors that the run trains."""
+    """A map for each class: at each point, the surer of the detectors that the run trains."""
 
     trains_detectors = True
 
