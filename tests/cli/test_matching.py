@@ -211,6 +211,7 @@ def test_the_estimator_pools_by_saliency():
         ("pooling=ghm_object side=folder side.root=album", "without a map of their own"),
         ("pooling=ghm_object side=model", "side.file=FILE"),
         ("pooling=ghm_object pooling.levels=[2,3]", "a multiple"),
+        ("pooling=ghm_saliency pooling.emphasis=1 classifier=mkl", "learns it"),
         ("pooling=spm draw=album/drawn", "lies in the data set"),
     ],
 )

@@ -141,10 +141,7 @@ def test_flat_maps_and_empty_cells_give_finite_vectors(pooling, coding):
         mixture, points = scattered(rng, count)
         for side in (np.zeros((1, 1)), np.ones((5, 4)), spot, 1 + 1e-7 * rng.random((5, 5))):
             partition = pooling(points, side)
-            assert np.bincount(partition.levels, partition.sizes).tolist() in (
-                [count] * 2,
-                [count] * 3,
-            )
+            assert set(np.bincount(partition.levels, partition.sizes)) == {count}
             length = np.linalg.norm(vector(mixture, points, partition, coding))
             assert length <= 1.0001 and (length > 0.5) == (count > 0)
 

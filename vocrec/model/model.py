@@ -60,7 +60,9 @@ class Model:
         readers = [node for node in in_order(self.output) if isinstance(node, _ReadsMaps)]
         require(folder or not readers, "this model needs the images' masks. Add side.root=DIR.")
         require(readers or not folder, "this model reads no masks, so leave side.root out.")
-        swaps: dict[object, Any] = {node: node.reading(folder) for node in readers if folder}
+        if not folder:
+            return self
+        swaps: dict[object, Any] = {node: node.reading(folder) for node in readers}
         return replace(self, output=rewritten(self.output, (), swaps.get))
 
     def predict(

@@ -125,6 +125,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         _check_side(config)
     for key in ("features", "coding"):
         refuse_unused_parts(key, values[key], given)
+    for key in getattr(config.classifier, "replaces", ()):
+        require(key not in given, f"{key} has no effect, since this classifier learns it.")
     used = {class_path(type(part)) for each in config.methods.values() for part in parts(each)}
     require(
         "backend" not in given or used & set(as_section("backend", values["backend"]).values()),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
+from typing import ClassVar
 
 import numpy as np
 
@@ -94,6 +95,9 @@ class MklClassifier(Classifier):
 
 @dataclass(frozen=True)
 class Mkl(KernelLearning):
+    #: Settings that it learns instead.
+    replaces: ClassVar[tuple[str, ...]] = ("features.weights", "coding.weights", "pooling.emphasis")
+
     def node(self, vectors: Learnable, examples: Examples) -> Classifier:
         return replace(MklClassifier.of(vectors, examples, gram=CellGrams), learning=self)
 
