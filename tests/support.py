@@ -21,6 +21,7 @@ SMALL = ["dataset.root=images", "dataset.images=80", *TINY]
 ALBUM = ["dataset=folder", "dataset.root=album"]
 QUICK_APPEARANCE = ["side.appearance.windows=300", "side.appearance.pipeline.gmm.size=60"]
 QUICK_APPEARANCE += ["side.appearance.pipeline.pca.dim=12", "side.appearance.rounds=0"]
+QUICK_APPEARANCE += ["side.appearance.pipeline.sample.size=4000"]
 #: The direction of each class's stripes.
 ANGLES = {"cat": 0.0, "dog": 1.0, "owl": 2.0}
 

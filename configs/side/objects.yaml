@@ -25,6 +25,7 @@ side:
         use: [sift, lbp]
         sift: {_target_: vocrec.features.sift.DenseSift, sizes: [4, 8], step: 6}
         lbp: {_target_: vocrec.features.lbp.DenseLbp, sizes: [4, 8], step: 6}
+      sample: {_target_: vocrec.stages.extract.Sampling, size: 256000}
       pca: {_target_: vocrec.features.pca.Pca, dim: 64}
       gmm: {_target_: vocrec.coding.clusters.Kmeans, size: 2000, iterations: 10}
       coding: {_target_: vocrec.coding.vq.Vq, probes: 6}

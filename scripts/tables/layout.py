@@ -12,7 +12,7 @@ import yaml
 
 from vocrec.cli.overrides import by_key
 from vocrec.errors import require
-from vocrec.stages.config import CODED_KEYS
+from vocrec.stages.owners import CODED_KEYS
 
 HERE = Path(__file__).parent
 

@@ -140,7 +140,7 @@ class Clusters(Guided):
 
 
 def _heights(cells: Cells, side: FloatArray, least: float) -> FloatArray:
-    """How far above `least` each cell's values are on average. It is 0 for a lowest or empty one."""
+    """The mean height of each cell's values above `least`, or 0 for a lowest or empty cell."""
     values = np.sort(side, axis=None)
     sums = np.concatenate([[0], (values - least).cumsum(dtype=np.float64)])
     starts, stops = values.searchsorted(cells.lower[:, 0]), values.searchsorted(cells.upper[:, 0])

@@ -5,12 +5,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
-
-from vocrec.coding.interface import Pointwise
 from vocrec.datasets.source import Source
-from vocrec.detection.interface import Detector
-from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
 from vocrec.fusion import parts
 from vocrec.learning.svm import Svm
@@ -19,9 +14,9 @@ from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.pooling.guided import Guided
 from vocrec.stages.options import Options
+from vocrec.stages.owners import PIPELINE_KEYS, Detection, detection_of, pipeline_of, side_of
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
 from vocrec.stages.sections import (
-    UnknownKeysError,
     as_section,
     method,
     refuse_unknown,
@@ -40,14 +35,6 @@ class Cache:
 
     def __post_init__(self) -> None:
         setting_bytes("budget", self.budget)
-
-
-@dataclass(frozen=True)
-class Detection:
-    detector: Detector
-    pipeline: Pipeline  # the detector's
-    context: bool
-    keys: tuple[str, ...]  # the sections of the pipeline that it uses
 
 
 @dataclass(frozen=True)
@@ -84,15 +71,6 @@ class Config:
         return methods
 
 
-PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
-CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
-#: What a detector has no use for, unless a classifier gives it context.
-CLASSIFIER_KEYS = [key for key in PIPELINE_KEYS if key not in CODE_KEYS]
-CLASSIFIER_KEYS += ["side", "classifier", "svm"]
-#: The same for one that codes no points, and the commands that it has no use for.
-CODED_KEYS = [key for key in (*CODE_KEYS, *CLASSIFIER_KEYS) if key != "image"]
-CODED_KEYS += ["backend", "cache", "flip", "vocabulary"]
-CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 #: What only a run of our own methods uses.
 METHOD_KEYS = [*PIPELINE_KEYS, "side", "classifier", "detector", "svm", "backend", "cache"]
 OPTION_KEYS = [field.name for field in fields(Options)]
@@ -108,16 +86,16 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     options = settings(Options, "", {key: values[key] for key in OPTION_KEYS})
     classifier = dict(as_section("classifier", values["classifier"]))
     executor = as_section("executor", values["executor"])
-    side, side_detectors = _side(values, options, given)
+    side, side_detectors = side_of(values, options, given)
     config = Config(
         dataset=method("dataset", values["dataset"]),
-        pipeline=_pipeline(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
+        pipeline=pipeline_of(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
         classifier=method("classifier", classifier),
         svm=settings(Svm, "svm", values["svm"]),
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
-        detection=None if side_detectors else _detection(values, options, command, given),
+        detection=None if side_detectors else detection_of(values, options, command, given),
         side=side,
         side_detectors=side_detectors,
     )
@@ -174,72 +152,6 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     return config
 
 
-def _detection(
-    values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
-) -> Detection | None:
-    if options.task != "detection":
-        require(
-            not values["detector"],
-            "a detector has no effect here. Add task=detection, or pooling=ghm_object.",
-        )
-        return None
-    require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
-    detection = _detector(values, "detector", values["detector"], given)
-    context, is_coded = detection.context, isinstance(detection.detector, PointDetector)
-    for key in () if context else given:
-        require(
-            key.partition(".")[0] not in (CLASSIFIER_KEYS if is_coded else CODED_KEYS),
-            f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
-            "detector.context=true.",
-        )
-    require(
-        context or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
-        f"without context, this detector has nothing to {command}. Use `vocrec train`.",
-    )
-    return detection
-
-
-def _detector(
-    values: Mapping[str, Any], key: str, section: object, given: Collection[str]
-) -> Detection:
-    """A section may bring the `usual` config of its detector, to stand for the top-level one."""
-    section = dict(as_section(key, section))
-    context, own = section.pop("context", False), section.pop("pipeline", {})
-    usual = {**section.pop("usual", values), "image": values["image"]}
-    require(isinstance(context, bool), f"{key}.context must be true or false")
-    detector = method(key, section)
-    is_coded = isinstance(detector, PointDetector)
-    keys = CODE_KEYS if is_coded else ["image"]
-    refuse_unknown(f"{key}.pipeline.", as_section(f"{key}.pipeline", own), keys)
-    pipeline = _pipeline(usual, f"{key}.pipeline", own, given)
-    require(
-        isinstance(pipeline.coding, Pointwise) or not is_coded,
-        "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
-    )
-    return Detection(detector, pipeline, context, tuple(keys))
-
-
-def _side(
-    values: Mapping[str, Any], options: Options, given: Collection[str]
-) -> tuple[SideSource | None, tuple[Detection, ...]]:
-    """The source of side information, and the detectors that it trains."""
-    if not values["side"]:
-        return None, ()
-    section = dict(as_section("side", values["side"]))
-    sections = {"detector": values["detector"], "side.appearance": section.pop("appearance", None)}
-    side = method("side", section)
-    if not side.trains_detectors:
-        return side, ()
-    require(
-        options.task == "classification",
-        "a detector's context cannot rest on its own maps. Choose another pooling or side.",
-    )
-    require("detector.context" not in given, "maps are made without context. Leave it out.")
-    require(any(sections.values()), "side=objects needs a detector, or side.appearance.")
-    found = (_detector(values, key, each, given) for key, each in sections.items() if each)
-    return side, tuple(replace(each, context=False) for each in found)
-
-
 def _check_side(config: Config) -> None:
     is_guided = isinstance(config.pipeline.pooling, Guided)
     require(config.side or not is_guided, "this pooling needs maps. Leave side=none out.")
@@ -248,31 +160,6 @@ def _check_side(config: Config) -> None:
         "side has no effect with this pooling. Choose one that reads maps, such as "
         "pooling=ghm_object or pooling=ghm_saliency.",
     )
-
-
-def _pipeline(values: Mapping[str, Any], key: str, own: object, given: Collection[str]) -> Pipeline:
-    """The top-level pipeline, changed by what its owner sets under `key`."""
-    changes = dict(as_section(key, own))
-    refuse_unknown(f"{key}.", changes, PIPELINE_KEYS)
-    # A section that names its class is whole: the other class's settings would not fit it.
-    whole = [
-        name for name, each in changes.items() if isinstance(each, dict) and "_target_" in each
-    ]
-    kept = {name: values[name] for name in PIPELINE_KEYS if name not in whole}
-    sections: Any = OmegaConf.to_container(OmegaConf.merge(kept, changes))
-    if sections["compression"] is None:
-        del sections["compression"]
-    try:
-        return Pipeline(**{name: method(name, section) for name, section in sections.items()})
-    except UnknownKeysError as error:
-        group = error.keys[0].partition(".")[0]
-        removals = " ".join(f"'~{each}'" for each in error.keys)
-        require(
-            error.keys[0] in given or not {"experiment", group} <= set(given),
-            f"the experiment sets {', '.join(error.keys)}, which this choice of {group} lacks. "
-            f"Leave one of the two out, or add: {removals}",
-        )
-        raise
 
 
 def _refuse_methods(config: Config, given: Collection[str]) -> None:

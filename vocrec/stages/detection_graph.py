@@ -16,9 +16,9 @@ from vocrec.errors import count, require
 from vocrec.evaluation.boxes import mirrored, sides
 from vocrec.evaluation.detection import Objects
 from vocrec.learning.folds import stratified_folds
-from vocrec.stages.config import Detection
 from vocrec.stages.detect import Boxes, Detected, Finder, ScoreMaps
 from vocrec.stages.graph import Graph
+from vocrec.stages.owners import Detection
 from vocrec.stages.predict import Predictions, scores_of
 from vocrec.stages.pyramids import Pyramids, Scanned
 from vocrec.stages.scenes import Scenes, Staged

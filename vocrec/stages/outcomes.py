@@ -60,7 +60,7 @@ class Outcomes(ABC):
         return {}
 
     def _drawings(self) -> dict[str, str]:
-        """Of some test images. Each class that has its own map is shown on images of its own."""
+        """Of some test images, each with the map of its first class."""
         graph, options = self.graph, self.graph.config.options
         if not options.draw:
             return {}

@@ -19,10 +19,10 @@ from vocrec.evaluation.boxes import mirrored
 from vocrec.features.images import ImageLoader
 from vocrec.model.file import load
 from vocrec.model.model import Model
-from vocrec.stages.config import Detection
 from vocrec.stages.detect import Detected, Finder
 from vocrec.stages.detection_graph import DetectionGraph
 from vocrec.stages.graph import Graph
+from vocrec.stages.owners import Detection
 from vocrec.stages.side import Guide, Maps, SideMaps, SideSource
 from vocrec.stages.train_detector import HeldOut
 from vocrec.store.nodes import Cost, Images, Lookup, Node, View

@@ -1,0 +1,132 @@
+"""The config of what owns a pipeline: the classifier, a detector, and side information."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from vocrec.coding.interface import Pointwise
+from vocrec.detection.interface import Detector
+from vocrec.detection.point_detector import PointDetector
+from vocrec.errors import require
+from vocrec.stages.options import Options
+from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
+from vocrec.stages.sections import (
+    UnknownKeysError,
+    as_section,
+    method,
+    refuse_unknown,
+)
+from vocrec.stages.side import SideSource
+
+PIPELINE_KEYS = [field.name for field in fields(Pipeline)]
+CODE_KEYS = [*VOCABULARY_KEYS, "coding"]
+#: What a detector has no use for, unless a classifier gives it context.
+CLASSIFIER_KEYS = [key for key in PIPELINE_KEYS if key not in CODE_KEYS]
+CLASSIFIER_KEYS += ["side", "classifier", "svm"]
+#: The same for one that codes no points, and the commands that it has no use for.
+CODED_KEYS = [key for key in (*CODE_KEYS, *CLASSIFIER_KEYS) if key != "image"]
+CODED_KEYS += ["backend", "cache", "flip", "vocabulary"]
+CODED_COMMANDS = ["extract", "train-gmm", "encode"]
+
+
+@dataclass(frozen=True)
+class Detection:
+    detector: Detector
+    pipeline: Pipeline  # the detector's
+    context: bool
+    keys: tuple[str, ...]  # the sections of the pipeline that it uses
+
+
+def detection_of(
+    values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
+) -> Detection | None:
+    if options.task != "detection":
+        require(
+            not values["detector"],
+            "a detector has no effect here. Add task=detection, or pooling=ghm_object.",
+        )
+        return None
+    require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
+    detection = _detector(values, "detector", values["detector"], given)
+    context, is_coded = detection.context, isinstance(detection.detector, PointDetector)
+    for key in () if context else given:
+        require(
+            key.partition(".")[0] not in (CLASSIFIER_KEYS if is_coded else CODED_KEYS),
+            f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
+            "detector.context=true.",
+        )
+    require(
+        context or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
+        f"without context, this detector has nothing to {command}. Use `vocrec train`.",
+    )
+    return detection
+
+
+def _detector(
+    values: Mapping[str, Any], key: str, section: object, given: Collection[str]
+) -> Detection:
+    """A section may bring the `usual` config of its detector, to stand for the top-level one."""
+    section = dict(as_section(key, section))
+    context, own = section.pop("context", False), section.pop("pipeline", {})
+    usual = {**section.pop("usual", values), "image": values["image"]}
+    require(isinstance(context, bool), f"{key}.context must be true or false")
+    detector = method(key, section)
+    is_coded = isinstance(detector, PointDetector)
+    keys = CODE_KEYS if is_coded else ["image"]
+    refuse_unknown(f"{key}.pipeline.", as_section(f"{key}.pipeline", own), keys)
+    pipeline = pipeline_of(usual, f"{key}.pipeline", own, given)
+    require(
+        isinstance(pipeline.coding, Pointwise) or not is_coded,
+        "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
+    )
+    return Detection(detector, pipeline, context, tuple(keys))
+
+
+def side_of(
+    values: Mapping[str, Any], options: Options, given: Collection[str]
+) -> tuple[SideSource | None, tuple[Detection, ...]]:
+    """The source of side information, and the detectors that it trains."""
+    if not values["side"]:
+        return None, ()
+    section = dict(as_section("side", values["side"]))
+    sections = {"detector": values["detector"], "side.appearance": section.pop("appearance", None)}
+    side = method("side", section)
+    if not side.trains_detectors:
+        return side, ()
+    require(
+        options.task == "classification",
+        "a detector's context cannot rest on its own maps. Choose another pooling or side.",
+    )
+    require("detector.context" not in given, "maps are made without context. Leave it out.")
+    require(any(sections.values()), "side=objects needs a detector, or side.appearance.")
+    found = (_detector(values, key, each, given) for key, each in sections.items() if each)
+    return side, tuple(replace(each, context=False) for each in found)
+
+
+def pipeline_of(
+    values: Mapping[str, Any], key: str, own: object, given: Collection[str]
+) -> Pipeline:
+    """The top-level pipeline, changed by what its owner sets under `key`."""
+    changes = dict(as_section(key, own))
+    refuse_unknown(f"{key}.", changes, PIPELINE_KEYS)
+    # A section that names its class is whole: the other class's settings would not fit it.
+    whole = [
+        name for name, each in changes.items() if isinstance(each, dict) and "_target_" in each
+    ]
+    kept = {name: values[name] for name in PIPELINE_KEYS if name not in whole}
+    sections: Any = OmegaConf.to_container(OmegaConf.merge(kept, changes))
+    if sections["compression"] is None:
+        del sections["compression"]
+    try:
+        return Pipeline(**{name: method(name, section) for name, section in sections.items()})
+    except UnknownKeysError as error:
+        group = error.keys[0].partition(".")[0]
+        removals = " ".join(f"'~{each}'" for each in error.keys)
+        require(
+            error.keys[0] in given or not {"experiment", group} <= set(given),
+            f"the experiment sets {', '.join(error.keys)}, which this choice of {group} lacks. "
+            f"Leave one of the two out, or add: {removals}",
+        )
+        raise
