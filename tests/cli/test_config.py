@@ -30,7 +30,7 @@ from vocrec.stages.config import load_config
         ("evaluate features.sizes=[a]", "has the wrong type"),
         ("evaluate dataset=2007", "there is no dataset=2007. Choose from: caltech101, "),
         ("evaluate -m experiment=null,reference", "Choose from: best, centred, ch3_fisher"),
-        ("evaluate pooling=[global,spm]", "Choose from: global, spm"),
+        ("evaluate pooling=[global,spm]", "Choose from: ghm_loc_saliency, "),
         ("evaluate --dry-run", "such as dry_run=true"),
         ("evaluate -m workdir=", "workdir is empty"),
         ("evaluate output=new/", "is a folder"),
@@ -44,7 +44,7 @@ from vocrec.stages.config import load_config
         ("evaluate output=.", "is a folder"),
         ("evaluate pca.dim=129", "exceeds the 128 dimensions"),
         ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
-        ("evaluate pooling.grids=[2x2]", "Leave it out, or use pooling=spm"),
+        ("evaluate pooling.grids=[2x2]", "Leave it out, or use pooling=ghm_loc_saliency or pooling=spm"),
         ("evaluate coding.relevance=4", "Leave it out, or use coding=fisher_supercoding or"),
         ("evaluate coding=vq gmm.variance_floor=0.1", "Leave it out, or use gmm=em"),
         ("evaluate coding.probes=3", "use coding=llc or coding=vq"),
@@ -144,6 +144,9 @@ def test_a_tilde_is_the_home_folder(stage, tmp_path, monkeypatch):
     "choices",
     [
         "pooling=spm compression=pq features=all coding=fisher_supercoding",
+        "pooling=pmk classifier=mkl",
+        "pooling=ghm_loc_saliency",
+        *(f"pooling=ghm_object side={name}" for name in ("objects", "model", "folder")),
         "gmm=kmeans features=color coding=meanvector classifier=chi2",
         "features=opponent_sift coding=supervector classifier=gaussian",
         "features=hog coding=vlad classifier=intersection",
@@ -155,6 +158,7 @@ def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
     config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "evaluate", [])
     for section in filter(None, [*config.methods.values(), config.dataset, config.options]):
         assert parts(section) == [type(part)() for part in parts(section)]
+    assert all(each.detector == type(each.detector)() for each in config.side_detectors)
 
 
 @pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored", "dpm"])

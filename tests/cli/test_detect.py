@@ -220,7 +220,7 @@ def test_what_a_classifier_cannot_do_is_refused(album, vocrec):
     album("export", "model=m.h5")
     folder = "dataset=folder dataset.root=album"
     for line, message in {
-        "predict model=m.h5 images=album draw=drawn": "m.h5 classifies",
+        "predict model=m.h5 images=album side.root=album": "reads no masks",
         "predict model=m.h5 images=album threshold=0.2": "threshold is for a detector",
         f"detect model=m.h5 {folder}": "is a model for classification",
         f"train task=detection {folder}": "has no boxes",

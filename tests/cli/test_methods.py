@@ -63,7 +63,7 @@ def scores_under(kernel, cross):
     [
         *options("features"),
         *options("coding"),
-        *options("classifier")[:-1],
+        *(each for each in options("classifier") if "linear" not in each),
         *(each for each in options("experiment") if "ch6" not in each and "ch4" not in each),
         "gmm=kmeans",
         "classifier=chi2 classifier.map_order=1 compression=pq features=[hog,lbp] flip=true",
