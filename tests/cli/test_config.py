@@ -44,7 +44,10 @@ from vocrec.stages.config import load_config
         ("evaluate output=.", "is a folder"),
         ("evaluate pca.dim=129", "exceeds the 128 dimensions"),
         ("evaluate pooling=spm pooling.grids=[2by2]", "pooling.grids are ROWSxCOLUMNS"),
-        ("evaluate pooling.grids=[2x2]", "Leave it out, or use pooling=ghm_loc_saliency or pooling=spm"),
+        (
+            "evaluate pooling.grids=[2x2]",
+            "Leave it out, or use pooling=ghm_loc_saliency or pooling=spm",
+        ),
         ("evaluate coding.relevance=4", "Leave it out, or use coding=fisher_supercoding or"),
         ("evaluate coding=vq gmm.variance_floor=0.1", "Leave it out, or use gmm=em"),
         ("evaluate coding.probes=3", "use coding=llc or coding=vq"),
