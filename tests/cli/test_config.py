@@ -18,7 +18,7 @@ from vocrec.stages.config import load_config
         ("evaluate gmm.sise=3", "unknown key 'gmm.sise'. Did you mean 'gmm.size'?"),
         ("evaluate datset=voc07", "Did you mean 'dataset'?"),
         ("evaluate +gmm.sise=3", "unknown key 'gmm.sise'"),
-        ("evaluate +sede=3", "unknown key 'sede'. Did you mean 'seed'?"),
+        ("evaluate +seeed=3", "unknown key 'seeed'. Did you mean 'seed'?"),
         ("evaluate +classifier.pipeline.gm.size=3", "Did you mean 'classifier.pipeline.gmm'?"),
         ("evaluate dataset=voc7", "there is no dataset=voc7. Choose from: caltech101, "),
         ("evaluate voc07", "cannot read 'voc07'"),
@@ -193,7 +193,7 @@ def test_a_preset_from_the_users_own_folder(vocrec, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "shown"), [("--help", "train-gmm"), ("evaluate --help", "pooling: global, spm")]
+    ("arguments", "shown"), [("--help", "train-gmm"), ("evaluate --help", "global, pmk, spm")]
 )
 def test_help_imports_nothing_heavy(tmp_path, arguments, shown):
     command = [sys.executable, "-X", "importtime", VOCREC, *arguments.split()]

@@ -10,12 +10,19 @@ from vocrec.arrays import ByteArray, FloatArray
 from vocrec.coding.quantization import Codebook, ProductQuantization, fragments
 from vocrec.datasets.pictures import Picture
 from vocrec.stages.extract import draw_images, draw_rows
-from vocrec.stages.pool import Pooled, Unstored
+from vocrec.stages.pool import Pooled
 from vocrec.stages.vectors import expanded
-from vocrec.store.nodes import FLOPS, Cost, Fit, ImageNode, Images, Lookup, Node, Run
+from vocrec.store.nodes import FLOPS, Cost, Fit, ImageNode, Images, Lookup, Node, Run, Storage
 
 #: The codebook is fitted to this many fragments of each of this many training images.
 FRAGMENTS, IMAGES = 1024, 256
+
+
+@dataclass(frozen=True, eq=False)
+class Unstored(Pooled):
+    """It has the key of `Pooled`, so vectors that another run stored are still read."""
+
+    storage = Storage.NEVER
 
 
 @dataclass(frozen=True, eq=False)

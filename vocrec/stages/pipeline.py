@@ -16,11 +16,11 @@ from vocrec.model.graphs import in_order
 from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
-from vocrec.stages.compress import Compressed
+from vocrec.stages.compress import Compressed, Unstored
 from vocrec.stages.detect import Detected
 from vocrec.stages.encode import Encoded, Projected
 from vocrec.stages.extract import Descriptors, Sample, Sampling
-from vocrec.stages.pool import Pooled, Unstored
+from vocrec.stages.pool import Pooled
 from vocrec.stages.rounded import Restored, Rounded
 from vocrec.stages.scenes import CodedPoints, Proposals, Scenes
 from vocrec.stages.side import Guide

@@ -18,7 +18,7 @@ from vocrec.simd.halves import as_halves
 from vocrec.stages.encode import Encoded
 from vocrec.stages.side import Guide
 from vocrec.stages.train_gmm import FittedVocabulary
-from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run, Storage
+from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +72,3 @@ class Pooled(ImageNode[FloatArray]):
     def columns(self, run: Run, images: Images, title: str) -> Iterator[FloatArray]:
         """The images' vectors, a block of columns at a time."""
         return run.columns(self, images, self.length, title)
-
-
-@dataclass(frozen=True, eq=False)
-class Unstored(Pooled):
-    """It has the key of `Pooled`, so vectors that another run stored are still read."""
-
-    storage = Storage.NEVER
