@@ -13,7 +13,7 @@ from vocrec.learning.calibration import Calibration
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.kernels import KERNELS
 from vocrec.learning.linear import LinearModel
-from vocrec.learning.svm import Kernels, Solution, Svm
+from vocrec.learning.svm import Kernels, Solution, Svm, for_all_classes
 from vocrec.stages.vectors import Fused, Learnable, Vectors
 from vocrec.store.nodes import FLOPS, Cost, Fit, Images, Run, is_artifact
 from vocrec.store.reading import BLOCK_BYTES
@@ -100,8 +100,9 @@ class Classifier(Fit[Any]):
         return FittedClassifier(whole, solution.c, solution.held_out)
 
     def kernels(self, run: Run) -> Kernels:
-        grams = [self._gram(run, group) for group in range(len(self.vectors.by_class))]
-        return lambda column, out: grams[column % len(grams)]
+        groups = range(len(self.vectors.by_class))
+        each = [for_all_classes(self._gram(run, group)) for group in groups]
+        return lambda column, out: each[column % len(each)](column, out)
 
     def _gram(self, run: Run, group: int) -> FloatArray:
         grams, (_, vectors) = self._grams_of(run, group), self.vectors.by_class[group]
