@@ -11,6 +11,7 @@ defaults:
   - classifier: linear
   - detector: null
   - task: classification
+  - context: none
   - backend: native
   - executor: local
   - experiment: none

@@ -18,12 +18,21 @@ type IntArray = NDArray[np.integer[Any]]
 class Records:
     """A dataclass whose fields are arrays, each with a row for every record."""
 
-    def __getitem__(self, chosen: Array | slice) -> Self:
+    def __getitem__(self, chosen: Array | slice | tuple[int, ...]) -> Self:
         return type(self)(*(array[chosen] for array in vars(self).values()))
 
     @classmethod
     def concatenated(cls, parts: Iterable[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
+        return cls(*map(np.concatenate, _by_field(parts)))
+
+    @classmethod
+    def stacked(cls, parts: Iterable[Self]) -> Self:
+        """Each part becomes one record."""
+        return cls(*map(np.stack, _by_field(parts)))
+
+
+def _by_field(parts: Iterable[Records]) -> Iterable[tuple[Array, ...]]:
+    return zip(*(vars(each).values() for each in parts), strict=True)
 
 
 def as_matrix(values: ArrayLike, columns: int | None = None, dtype: type = np.float32) -> Array:

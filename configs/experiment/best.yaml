@@ -1,10 +1,12 @@
 # @package _global_
-# The most accurate set-up found by cross-validation on VOC 2007 train.
+# The whole system, for both tasks: five features, hierarchical matching of SIFT, and context.
 defaults:
-  - override /features: all
+  - fused
+  - _self_
+  - override /pooling: ghm_object
+  - override /context: amm
 
-features:
-  spatial: true
-gmm:
-  size: 512
-flip: true
+pooling:
+  levels: [1, 2]
+side:
+  features: 1

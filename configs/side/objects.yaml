@@ -6,6 +6,7 @@ defaults:
 side:
   _target_: vocrec.stages.side_objects.Objects
   power: 0.35  # of the probabilities
+  features: null  # how many of the fused ones the maps guide. The rest are pooled whole
   appearance:  # null leaves `detector` alone
     _target_: vocrec.detection.appearance.Appearance
     windows: 4000

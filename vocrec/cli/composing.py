@@ -14,8 +14,9 @@ from vocrec.stages.sections import resolved
 def typed_config(composed: DictConfig, name: str, line: Sequence[str], command: str) -> Config:
     """`composed` is the config of that `name` under the overrides of `line`."""
     values, given = resolved(composed), by_key(line)
-    if "detector" in given and values.get("detector") and values.get("task") == "classification":
-        # A detector's file also sets the top-level pipeline. Here it only gives side information,
+    is_assistant = values.get("task") == "classification" or values.get("context")
+    if "detector" in given and values.get("detector") and is_assistant:
+        # A detector's file also sets the top-level pipeline. Here it gives maps or context,
         # so it keeps that pipeline to itself, and the classifier's is as it would be without it.
         others = [each for each in line if not each.lstrip("+~").startswith("detector")]
         own = _composed(name, ["task=detection", f"detector={given['detector']}"])

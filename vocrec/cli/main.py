@@ -21,6 +21,7 @@ STAGES = {
     "pool": "make one normalised vector for each image",
     "train": "fit the classifier or detector, and report its cross-validated accuracy",
     "detect": "find boxes in the test split, and write them as result files",
+    "contextualize": "let the classifier and the detector improve each other, in rounds",
     "evaluate": "score the test split, with new training, model=FILE or results=DIR",
 }
 COMMANDS = {
@@ -51,6 +52,7 @@ examples:
   vocrec evaluate features=sift_color coding=supercoding
   vocrec evaluate -m gmm.size=16,64,256
   vocrec evaluate dataset=voc07 task=detection results=DIR
+  vocrec evaluate dataset=voc07 context=amm
   vocrec export task=detection dataset=coco dataset.root=cells model=cells.h5
   vocrec predict model=cells.h5 images=new/ draw=drawn/
 
@@ -69,7 +71,7 @@ def main() -> None:
 def _dispatch(arguments: list[str]) -> None:
     first = arguments[0] if arguments else "--help"
     if first in ("-h", "--help", "help"):
-        print(USAGE.format(commands="\n".join(f"  {c:<10} {t}" for c, t in COMMANDS.items())))
+        print(USAGE.format(commands="\n".join(f"  {c:<14} {t}" for c, t in COMMANDS.items())))
     elif first == "--version":
         from importlib.metadata import version
 
@@ -116,8 +118,11 @@ def _predict(arguments: list[str]) -> None:
 def _run(command: str, arguments: list[str], task: Callable[[Any], None]) -> None:
     from vocrec.cli.overrides import by_key, for_hydra
 
-    if command == "detect" and "task" not in by_key(arguments):
+    given = by_key(arguments)
+    if command == "detect" and "task" not in given:
         arguments = ["task=detection", *arguments]
+    if command == "contextualize" and not given.keys() & {"context", "experiment"}:
+        arguments = ["context=lsi", *arguments]
     _launch(command, [f"hydra.job.name={command}", *for_hydra(arguments)], task)
 
 

@@ -14,7 +14,7 @@ from vocrec.errors import require
 #: Their values are taken as typed.
 PATH_KEYS = (
     *("dataset.root", "dataset.image_root", "model", "vocabulary", "maps"),
-    *("side.root", "side.file"),
+    *("side.root", "side.file", "context.scores", "context.detections"),
     *("output", "draw", "results", "workdir"),
 )
 TEXT_KEYS = (

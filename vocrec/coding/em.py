@@ -1,6 +1,6 @@
 """Fits a Gaussian mixture by expectation-maximisation, from a k-means start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,6 +62,17 @@ class Em(Clustering):
         return mixture
 
 
+def weighted_mixture(
+    points: FloatArray, weights: FloatArray, size: int, floor: float, iterations: int, seed: int
+) -> Mixture:
+    """As `Em` fits one, but each point counts by its weight (Chen 2013, Eq. 5.16)."""
+    least = floor_under(points, floor)
+    mixture = cluster_mixture(points, spread_seeds(points, size, seed), least)
+    for _ in range(iterations):
+        mixture, _ = em_step(mixture, points, least, weights=weights)
+    return mixture
+
+
 def floor_under(points: FloatArray, share: float) -> FloatArray:
     """The least variance that a Gaussian may have in each dimension."""
     variances = points.var(axis=0, dtype=np.float64)
@@ -80,12 +91,19 @@ def cluster_mixture(
 
 
 def em_step(
-    mixture: Mixture, points: FloatArray, floor: FloatArray, workers: Workers = SERIAL
+    mixture: Mixture,
+    points: FloatArray,
+    floor: FloatArray,
+    workers: Workers = SERIAL,
+    weights: FloatArray | None = None,
 ) -> tuple[Mixture, float]:
-    """The next mixture, and the mean log-likelihood under the given one."""
+    """The next mixture, and the mean log-likelihood, unweighted, under the given one."""
 
     def summarise(block: slice) -> tuple[CellStatistics, float]:
         codes, likelihood = mixture.expect(points[block], MIN_POSTERIOR)
+        if weights is not None:
+            each = weights[block].astype(np.float32).repeat(codes.counts)
+            codes = replace(codes, weights=codes.weights * each)
         return cell_statistics(mixture, points[block], codes), likelihood
 
     counts, likelihood = np.zeros(len(mixture.priors)), 0.0

@@ -56,14 +56,17 @@ class Mixture:
         """Expanding about the mixture's mean keeps float32 accurate for data far from 0."""
         return np.average(self.means, axis=0, weights=self.priors).astype(np.float32)
 
-    @cached_property
-    def _panels(self) -> FloatArray:
-        """The map from (x, x²) to log₂ π_k N(x; μ_k, σ_k²)."""
-        means = self.means.astype(np.float64) - self._centre
+    def log_densities(self, about: FloatArray | float) -> tuple[FloatArray, FloatArray]:
+        """The weights and biases of log π_k N(x; μ_k, σ_k²), on (x − about, (x − about)²)."""
+        means = self.means.astype(np.float64) - about
         precisions = 1 / self.variances.astype(np.float64)
         weights = np.hstack([means * precisions, -precisions / 2]).T
         energy = means**2 * precisions - np.log(precisions / (2 * math.pi))
-        bias = np.log(self.priors) - energy.sum(axis=1) / 2
+        return weights, np.log(self.priors) - energy.sum(axis=1) / 2
+
+    @cached_property
+    def _panels(self) -> FloatArray:
+        weights, bias = self.log_densities(self._centre)
         return pack_affine(weights / math.log(2), bias / math.log(2), spare=-math.inf)
 
     def expect(self, points: FloatArray, min_posterior: float = 0.0) -> tuple[Codes, float]:

@@ -168,12 +168,16 @@ class Split:
         return frames
 
     def objects(self) -> dict[str, Objects]:
-        """The boxes of each class, in the pixels of their annotations, cut off at their edges."""
+        """As `any_objects`, of a split that must have boxes."""
         require(
             self.has_boxes,
             f"split '{self.name}' has no boxes, which task=detection needs. For your own, use "
             "dataset=voc or dataset=coco.",
         )
+        return self.any_objects()
+
+    def any_objects(self) -> dict[str, Objects]:
+        """The boxes of each class, in the pixels of their annotations, cut off at their edges."""
         rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in self.classes}
         for image, example in enumerate(self.examples):
             size = example.size or (self.images[image].size if self.images else (np.inf, np.inf))

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.detection.corpus import Truth
 from vocrec.detection.found import Found, leaders
 from vocrec.evaluation.detection import judged
-from vocrec.learning.calibration import logistic
+from vocrec.learning.calibration import logistic, platt_targets
 
 #: A class is fitted to its best boxes: so many, and so many more for each object.
 LEAST_BOXES, BOXES_PER_OBJECT = 2000, 10
@@ -22,6 +22,8 @@ LEAST_BOXES, BOXES_PER_OBJECT = 2000, 10
 #: Each is about what all classes together say, which is 0 for the last.
 DEVIATIONS = 1.0, 0.1, 0.2
 LEAST_PROBABILITY = 1e-4
+#: Without a class, for its scores to be aligned.
+LEAST_IMAGES = 16
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,26 @@ class Confidence:
         """Of one image. Any context is left out, as if the class were known to be there."""
         return Confidence(self.weights[:, :2])(found, np.zeros((1, 0)))
 
+    def aligned(self, held_out: FloatArray, whole: FloatArray, is_absent: BoolArray) -> Confidence:
+        """For the whole detector, from the best scores (images, classes) in some training images.
+
+        Having seen an image without the class, a detector should score it no higher than the folds'
+        models do. If it does, all its scores are too high by at least that much. The lower quartile
+        is compared, which training on an image hardly moves.
+        """
+        weights = self.weights.copy()
+        for k in np.flatnonzero(is_absent.sum(axis=0) >= LEAST_IMAGES):
+            theirs, its = (
+                np.quantile(each[is_absent[:, k], k], 0.25) for each in (held_out, whole)
+            )
+            weights[k, 1] -= weights[k, 0] * max(0, its - theirs)
+        return Confidence(weights)
+
     @classmethod
     def fit(cls, found: Found, context: FloatArray, truth: Truth) -> Confidence:
-        examples = [_examples(found, truth, column) for column in range(truth.unboxed.shape[1])]
-        places, targets = map(np.concatenate, zip(*examples, strict=True))
+        labelled = (examples(found, truth, column) for column in range(truth.unboxed.shape[1]))
+        by_class = [(places, platt_targets(labels)) for places, labels in labelled]
+        places, targets = map(np.concatenate, zip(*by_class, strict=True))
         terms = _terms(found[places], context)
         shared = logistic(terms, targets, np.eye(terms.shape[1])[0], 10)
         prior = np.append(shared, np.zeros(context.shape[1]))
@@ -52,7 +70,7 @@ class Confidence:
             terms = np.hstack([_terms(own, context), context[own.images]])
             return logistic(terms, targets, prior, deviations)
 
-        return cls(np.array([fit_class(found[places], targets) for places, targets in examples]))
+        return cls(np.array([fit_class(found[places], targets) for places, targets in by_class]))
 
 
 def _terms(found: Found, context: FloatArray) -> FloatArray:
@@ -62,12 +80,11 @@ def _terms(found: Found, context: FloatArray) -> FloatArray:
     return np.column_stack(terms)
 
 
-def _examples(found: Found, truth: Truth, column: int) -> tuple[IntArray, FloatArray]:
-    """The places of a class's best boxes that count, and Platt's target for each."""
+def examples(found: Found, truth: Truth, column: int) -> tuple[IntArray, IntArray]:
+    """The places of a class's best boxes that count, and 1 or −1 for whether each is right."""
     objects = truth.of_class(column)
     places = np.flatnonzero((found.classes == column) & ~truth.unboxed[found.images, column])
     most = LEAST_BOXES + BOXES_PER_OBJECT * len(objects.images)
     places = places[leaders(found.scores[places, 0], most)]
     counted, hits = judged(found[places].ranked_by(0), objects)
-    right, wrong = hits.sum(), (~hits).sum()
-    return places[counted], np.where(hits, (right + 1) / (right + 2), 1 / (wrong + 2))
+    return places[counted], np.where(hits, 1, -1)

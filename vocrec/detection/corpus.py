@@ -23,6 +23,11 @@ class Truth:
     #: (images, classes): whether the image may hold the class, though it has no box of it.
     unboxed: BoolArray
 
+    @classmethod
+    def by_class(cls, objects: Sequence[Objects], unboxed: BoolArray) -> Truth:
+        classes = np.arange(len(objects)).repeat([len(each.images) for each in objects])
+        return cls(Objects.concatenated(objects), classes, unboxed)
+
     def of(self, image: int) -> IntArray:
         """The numbers of an image's objects."""
         return self._by_image.get(image, np.zeros(0, np.intp))

@@ -69,6 +69,12 @@ class Found(Records):
         boxes = clipped(np.rint(boxes / GRAIN) * GRAIN, np.asarray(new)[self.images])
         return replace(self, boxes=boxes.astype(np.float32))
 
+    def best_scores(self, images: int, classes: int) -> FloatArray:
+        """(images, classes): −∞ where there is no box."""
+        best = np.full((images, classes), -np.inf, np.float32)
+        np.maximum.at(best, (self.images, self.classes), self.scores[:, 0])
+        return best
+
     def ranked_by(self, column: int) -> Detections:
         return Detections(self.images, self.scores[:, column], self.boxes)
 

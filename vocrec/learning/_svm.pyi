@@ -3,7 +3,7 @@ from vocrec.arrays import FloatArray, IntArray
 def solve(
     gram: FloatArray,
     labels: IntArray,
-    c: float,
+    costs: FloatArray,
     tolerance: float,
     most_epochs: int,
     coefficients: FloatArray,

@@ -12,9 +12,10 @@ import numpy as np
 def solve(
     const float[:, ::1] gram,  # in
     const int8_t[::1] labels,  # in: 1, -1, or 0 for a sample that takes no part
-    double c, double tolerance, int most_epochs,
+    const double[::1] costs,  # in: C of each sample
+    double tolerance, int most_epochs,
     double[::1] coefficients,  # in and out: label times dual variable
-    float[::1] scores,  # in and out: (gram + 1) @ coefficients
+    float[::1] scores,  # in and out: (gram + 1) @ coefficients, and any constant
 ):
     """Returns whether no sample violates the optimality conditions by more than `tolerance`."""
     cdef Py_ssize_t[::1] order = np.flatnonzero(labels)
@@ -36,11 +37,11 @@ def solve(
                 i = order[turn]
 
                 alpha, slope = labels[i] * coefficients[i], labels[i] * score[i] - 1
-                if not (slope < -tolerance and alpha < c or slope > tolerance and alpha > 0):
+                if not (slope < -tolerance and alpha < costs[i] or slope > tolerance and alpha > 0):
                     continue
                 settled = False
                 row = &gram[i, 0]
-                alpha = min(max(alpha - slope / (row[i] + 1), 0), c)
+                alpha = min(max(alpha - slope / (row[i] + 1), 0), costs[i])
                 change = labels[i] * alpha - coefficients[i]
                 coefficients[i] = labels[i] * alpha
                 for j in range(samples):

@@ -39,22 +39,24 @@ class Calibration:
         logits = scores * self.slopes + self.offsets
         if self.exclusive:
             best = logits.argmax(axis=1)[:, None] == np.arange(logits.shape[1])
-            return Predicted(scores, np.exp(_log_softmax(logits)), best)
+            return Predicted(scores, softmax(logits), best)
         return Predicted(scores, sigmoid(logits), logits > 0)
 
     @classmethod
     def fit(cls, scores: FloatArray, labels: IntArray) -> Calibration:
         """Both are (samples, classes), and labels are 1, −1, or 0 for one that is left open."""
-        scores, classes = scores.astype(np.float64), labels.shape[1]
-        positives, negatives = ((labels == value).sum(axis=0) for value in (1, -1))
-        sure = (positives + 1) / (positives + 2)
-        if is_exclusive(labels):
-            own = (labels > 0) @ sure
-            targets = np.where(labels > 0, own[:, None], (1 - own[:, None]) / (classes - 1))
-            return cls(np.full(classes, _temperature(scores, targets)), np.zeros(classes), True)
+        if not is_exclusive(labels):
+            return cls.separate(scores, labels)
+        own, classes = platt_targets(labels)[labels > 0][:, None], labels.shape[1]
+        targets = np.where(labels > 0, own, (1 - own) / (classes - 1))
+        slope = _temperature(scores.astype(np.float64), targets)
+        return cls(np.full(classes, slope), np.zeros(classes), True)
 
-        targets, known = np.where(labels > 0, sure, 1 / (negatives + 2)), labels != 0
-        terms = np.stack([scores, np.ones_like(scores)], axis=-1)
+    @classmethod
+    def separate(cls, scores: FloatArray, labels: IntArray) -> Calibration:
+        """A sigmoid for each class, whatever the labels are like."""
+        targets, known = platt_targets(labels), labels != 0
+        terms = np.stack([scores, np.ones(scores.shape)], axis=-1)
         shared = logistic(terms[known], targets[known], np.array([1.0, 0.0]), deviation=100)
         slopes, offsets = np.transpose(
             [
@@ -63,6 +65,16 @@ class Calibration:
             ]
         )
         return cls(slopes, offsets, False)
+
+
+def platt_targets(labels: IntArray) -> FloatArray:
+    """For labels (samples,) or (samples, classes)."""
+    positives, negatives = ((labels == value).sum(axis=0) for value in (1, -1))
+    return np.where(labels > 0, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+
+
+def softmax(logits: FloatArray) -> FloatArray:
+    return np.exp(_log_softmax(logits))
 
 
 def sigmoid(logits: FloatArray) -> FloatArray:

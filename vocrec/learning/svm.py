@@ -165,11 +165,38 @@ def _path(
 ) -> Iterator[tuple[FloatArray, FloatArray]]:
     """Coefficients and scores for each C, which starts from, and overwrites, those before."""
     require(gram.shape == (len(labels),) * 2, "expected a Gram matrix (samples, samples)")
-    signs = np.ascontiguousarray(labels, np.int8)
     coefficients, scores = np.zeros(len(gram)), np.zeros(len(gram), np.float32)
     for c in rising_c:
-        require(
-            _svm.solve(gram, signs, c, TOLERANCE, MOST_EPOCHS, coefficients, scores),
-            f"the SVM did not converge at C = {c:g}. Normalise the vectors, or use a smaller C.",
-        )
+        _solve(gram, labels, np.full(len(gram), float(c)), coefficients, scores)
         yield coefficients, scores
+
+
+def solve_with_free_bias(
+    gram: FloatArray, labels: IntArray, costs: FloatArray
+) -> tuple[FloatArray, float]:
+    """The coefficients and b of one SVM without the b² above, and with a C for each sample.
+
+    By the method of multipliers: b is drawn to where it last was, and not to 0, until it stays.
+    """
+    coefficients, scores, bias = np.zeros(len(gram)), np.zeros(len(gram), np.float32), 0.0
+    while True:
+        _solve(gram, labels, costs, coefficients, scores)
+        move = float(coefficients.sum())
+        bias, scores = bias + move, scores + move
+        if abs(move) <= TOLERANCE:
+            return coefficients, bias
+
+
+def _solve(
+    gram: FloatArray,
+    labels: IntArray,
+    costs: FloatArray,
+    coefficients: FloatArray,
+    scores: FloatArray,
+) -> None:
+    signs = np.ascontiguousarray(labels, np.int8)
+    require(
+        _svm.solve(gram, signs, costs, TOLERANCE, MOST_EPOCHS, coefficients, scores),
+        f"the SVM did not converge at C = {costs.max():g}. Normalise the vectors, or use a "
+        "smaller C.",
+    )

@@ -24,13 +24,14 @@ from vocrec.store.shards import flatten
 def detached[Root: Wired](root: Root, run: Run) -> Root:
     """With each fit replaced by its value, and no images."""
 
-    def given(node: Node[Any]) -> Node[Any] | None:
-        if not isinstance(node, Fit):
-            return None
-        value = run.value(node)
-        return Given(node.name, value, fingerprint(flatten(value)))
+    def valued(node: Node[Any]) -> Node[Any] | None:
+        return given(node.name, run.value(node)) if isinstance(node, Fit) else None
 
-    return rewritten(root, (), given)
+    return rewritten(root, (), valued)
+
+
+def given[Value](role: str, value: Value) -> Given[Value]:
+    return Given(role, value, fingerprint(flatten(value)))
 
 
 def applied[Root: Wired](root: Root, images: Images) -> Root:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from vocrec.context.system import Recognised
 from vocrec.datasets.map_folder import MapFolder
 from vocrec.datasets.pictures import Picture
 from vocrec.detection.found import Found
@@ -15,7 +16,7 @@ from vocrec.features.images import BadImageError
 from vocrec.learning.calibration import Predicted
 from vocrec.model.graphs import applied, in_order, per_image_inputs, rewritten
 from vocrec.model.inputs import AnyImages, OneImage, as_picture, listed
-from vocrec.model.prediction import Prediction, boxed, labelled
+from vocrec.model.prediction import Prediction, boxed, labelled, recognised
 from vocrec.parallel import Progress, Workers, no_progress, one_blas_thread, usable_cores
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import Given, Images, ImageValues, Node, SetNode
@@ -42,7 +43,7 @@ class Model:
     #: The methods that made it, by their sections in the config.
     settings: Mapping[str, Any] = field(repr=False)
     #: The run's own graph, detached from its images.
-    output: SetNode[Predicted | Found] = field(repr=False)
+    output: SetNode[Predicted | Found | Recognised] = field(repr=False)
     #: Hashes of the training images, which must not count when the model is tested.
     trained_on: frozenset[str] = field(repr=False)
 
@@ -52,7 +53,13 @@ class Model:
 
     @property
     def task(self) -> str:
+        """`detection` if it gives boxes."""
         return "detection" if "detector" in self.settings else "classification"
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """One that was trained with context does both."""
+        return ("classification", "detection") if "context" in self.settings else (self.task,)
 
     def reading(self, root: str | os.PathLike[str] | None) -> Model:
         """With the folder that has the maps of its images, if it is one that needs them."""
@@ -122,6 +129,8 @@ class Model:
         found = run.value(applied(self.output, images))
         if isinstance(found, Found):
             yield from boxed(found, self.classes, threshold)
+        elif isinstance(found, Recognised):
+            yield from recognised(found, self.classes, threshold)
         else:
             yield from labelled(found, self.classes)
 

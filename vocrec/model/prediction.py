@@ -1,10 +1,11 @@
 """What a model says of an image."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from vocrec.context.system import Recognised
 from vocrec.detection.found import Found
 from vocrec.evaluation.detection import by_value
 from vocrec.evaluation.precision import ranking
@@ -22,7 +23,8 @@ class Box:
 class Prediction:
     """For an image that could not be read, `error` is the cause and the rest is empty.
 
-    A detector gives each class the probability and the score of its best box.
+    A detector alone gives each class the probability and the score of its best box. With context,
+    those and the labels are the classifier's.
     """
 
     image: str = ""  # its path, or its position among those given
@@ -63,3 +65,10 @@ def boxed(found: Found, classes: Sequence[str], threshold: float) -> Iterator[Pr
             scores=dict(zip(names, own.scores[best, 0].tolist(), strict=True)),
             boxes=boxes,
         )
+
+
+def recognised(said: Recognised, classes: Sequence[str], threshold: float) -> Iterator[Prediction]:
+    both = zip(
+        labelled(said.predicted, classes), boxed(said.found, classes, threshold), strict=True
+    )
+    return (replace(classified, boxes=detected.boxes) for classified, detected in both)

@@ -14,7 +14,15 @@ from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.pooling.guided import Guided
 from vocrec.stages.options import Options
-from vocrec.stages.owners import PIPELINE_KEYS, Detection, detection_of, pipeline_of, side_of
+from vocrec.stages.owners import (
+    PIPELINE_KEYS,
+    Context,
+    Detection,
+    context_of,
+    detection_of,
+    pipeline_of,
+    side_of,
+)
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
 from vocrec.stages.sections import (
     as_section,
@@ -46,7 +54,8 @@ class Config:
     budget: float
     workers: Workers
     options: Options
-    detection: Detection | None = None
+    detection: Detection | None = None  # of `task=detection`, unless there is `context`
+    context: Context | None = None
     side: SideSource | None = None
     side_detectors: tuple[Detection, ...] = ()  # that it trains
     model: Model | None = None  # to be evaluated
@@ -57,11 +66,19 @@ class Config:
         return Path(self.options.workdir).expanduser()
 
     @property
+    def has_context(self) -> bool:
+        return "context" in (self.model.settings if self.model else self.methods)
+
+    @property
     def methods(self) -> dict[str, Any]:
         """By section. Of two pipelines, the detector's stands for the sections that it uses."""
         methods = {**vars(self.pipeline), "classifier": self.classifier, "svm": self.svm}
         if self.side:
             methods["side"] = self.side
+        if self.context:
+            methods["context"] = self.context.method
+        if self.context and self.context.detection:
+            methods["detector"] = self.context.detection.detector
         if self.detection:
             methods |= {key: getattr(self.detection.pipeline, key) for key in self.detection.keys}
             methods |= {
@@ -72,7 +89,8 @@ class Config:
 
 
 #: What only a run of our own methods uses.
-METHOD_KEYS = [*PIPELINE_KEYS, "side", "classifier", "detector", "svm", "backend", "cache"]
+METHOD_KEYS = [*PIPELINE_KEYS, "side", "classifier", "detector", "context", "svm"]
+METHOD_KEYS += ["backend", "cache"]
 OPTION_KEYS = [field.name for field in fields(Options)]
 
 
@@ -87,6 +105,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     classifier = dict(as_section("classifier", values["classifier"]))
     executor = as_section("executor", values["executor"])
     side, side_detectors = side_of(values, options, given)
+    context = context_of(values, options, command, given)
+    is_assistant = side_detectors or context
     config = Config(
         dataset=method("dataset", values["dataset"]),
         pipeline=pipeline_of(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
@@ -95,7 +115,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
-        detection=None if side_detectors else detection_of(values, options, command, given),
+        detection=None if is_assistant else detection_of(values, options, command, given),
+        context=context,
         side=side,
         side_detectors=side_detectors,
     )
@@ -111,7 +132,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         "backend has no effect: it computes SIFT, EM and Fisher vectors, and this run has none.",
     )
     roots = [config.dataset.root, getattr(config.dataset, "image_root", None)]
-    options.check_for(command, [*roots, *(side.places if side else ())])
+    roots += [*(side.places if side else ()), *(vars(context.files).values() if context else ())]
+    options.check_for(command, roots)
     require(
         not (options.maps or options.draw) or options.model or config.dataset.trials == 1,
         "maps and pictures are of one trial. Add dataset.trials=1.",
@@ -131,13 +153,14 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     if options.model and command != "export":
         model = _agreeing(options.model, config, config.methods, given)
         require(
-            model.task == options.task or "task" not in given,
+            options.task in model.tasks or "task" not in given,
             f"{options.model} is a model for {model.task}, and not for {options.task}.",
         )
-        config = replace(config, model=model, options=replace(options, task=model.task))
+        task = options.task if options.task in model.tasks else model.task
+        config = replace(config, model=model, options=replace(options, task=task))
     require(
-        not options.maps or config.options.task == "detection",
-        "maps=DIR is for a detector's confidence maps. Add task=detection.",
+        not options.maps or (config.options.task == "detection" and not config.has_context),
+        "maps=DIR is for a detector's confidence maps: task=detection, without context.",
     )
     require(
         not options.draw or config.options.task == "classification",

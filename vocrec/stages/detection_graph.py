@@ -23,14 +23,29 @@ from vocrec.stages.predict import Predictions, scores_of
 from vocrec.stages.pyramids import Pyramids, Scanned
 from vocrec.stages.scenes import Scenes, Staged
 from vocrec.stages.train import Calibrated
-from vocrec.stages.train_detector import DetectorTraining, FittedConfidence, FittedDetector, HeldOut
+from vocrec.stages.train_detector import (
+    AlignedConfidence,
+    DetectorTraining,
+    FittedConfidence,
+    FittedDetector,
+    HeldOut,
+)
 from vocrec.store.nodes import Images, SetNode, Wired
 from vocrec.store.plan import Goal
 
 TINY = "narrower than one tile or cell of the shrunken image. For those, raise image.max_side."
+#: The whole detector's scores are compared with its folds' on so many training images.
+ALIGNING_IMAGES = 64
 
 
 class DetectionGraph(Graph):
+    @classmethod
+    def assisting(cls, graph: Graph, detection: Detection) -> DetectionGraph:
+        """Of a detector that gives `graph` its maps or its context. Both get the same one."""
+        config, options = graph.config, replace(graph.config.options, flip=False)
+        own = replace(config, detection=detection, side=None, vocabulary=None, options=options)
+        return graph.assistants.setdefault(detection, cls(own, graph.trial))
+
     @property
     def settings(self) -> Detection:
         assert self.config.detection
@@ -60,6 +75,13 @@ class DetectionGraph(Graph):
         return FittedConfidence(self.train.images, self._training, self._context)
 
     @cached_property
+    def aligned(self) -> AlignedConfidence:
+        train, rng = self.train, np.random.default_rng(self.config.options.seed)
+        places = np.sort(rng.permutation(len(train))[:ALIGNING_IMAGES])
+        images, is_absent = tuple(train.images[i] for i in places), train.labels(self.classes) < 0
+        return AlignedConfidence(images, places, is_absent[places], self.boxes, self.confidence)
+
+    @cached_property
     def held_out(self) -> HeldOut:
         return HeldOut(self.train.images, self.confidence)
 
@@ -71,17 +93,21 @@ class DetectionGraph(Graph):
     def exported(self) -> SetNode[Any]:
         return self._outcome_for(())
 
+    def detected(self, images: Images) -> Detected:
+        fit = self._context
+        context = Predictions(images, scores_of(images, self.classifier), fit) if fit else None
+        return Detected(images, context, self.boxes, self.aligned)
+
     def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
         def fits() -> list[Goal]:
             return [Goal(self.held_out), Goal(self.fitted)]
 
         goals = super()._goals()
-        return {**goals, "train": fits, "export": fits, "detect": goals["evaluate"]}
+        own = {"train": fits, "export": lambda: [Goal(self.aligned), *fits()]}
+        return {**goals, **own, "detect": goals["evaluate"]}
 
     def _outcome_for(self, images: Images) -> Detected:
-        fit = self._context
-        context = Predictions(images, scores_of(images, self.classifier), fit) if fit else None
-        return Detected(images, context, self.boxes, self.confidence)
+        return self.detected(images)
 
     def _of_model(self, output: SetNode[Any]) -> SetNode[Any]:
         return output
@@ -139,8 +165,8 @@ class DetectionGraph(Graph):
     def _scaled(self) -> dict[str, Objects]:
         """In the pixels of the scenes."""
         train, loader = self.train, self.settings.pipeline.image
-        scales = np.tile([loader.working_size(*i.size) for i in train.images] / train.frames, 2)
-        return {n: replace(o, boxes=o.boxes * scales[o.images]) for n, o in train.objects().items()}
+        sizes = np.array([loader.working_size(*image.size) for image in train.images])
+        return scaled(train.objects(), sizes / train.frames)
 
     @cached_property
     def _objects(self) -> dict[str, Objects]:
@@ -155,15 +181,21 @@ class DetectionGraph(Graph):
     @property
     def _truth(self) -> Truth:
         train, by_class = self.train, [self._objects[name] for name in self.classes]
-        classes = np.repeat(np.arange(len(by_class)), [len(each.images) for each in by_class])
-        objects, unboxed = Objects.concatenated(by_class), train.unboxed(self.classes)
+        truth = Truth.by_class(by_class, train.unboxed(self.classes))
         if not self.config.options.flip:
-            return Truth(objects, classes, unboxed)
+            return truth
+        objects, classes, unboxed = truth.objects, truth.classes, truth.unboxed
         boxes = mirrored(objects.boxes, self._scenes.sizes(train.images)[objects.images, 0])
         twins = replace(objects, images=objects.images + len(train), boxes=boxes)
         return Truth(
             Objects.concatenated([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
         )
+
+
+def scaled(objects: Mapping[str, Objects], factors: FloatArray) -> dict[str, Objects]:
+    """`factors` is (images, 2)."""
+    factors = np.tile(factors, 2)
+    return {name: replace(o, boxes=o.boxes * factors[o.images]) for name, o in objects.items()}
 
 
 def _usual_boxes(objects: Mapping[str, Objects]) -> dict[str, FloatArray]:

@@ -10,7 +10,7 @@ from vocrec.model.prediction import Prediction
 from vocrec.parallel import Workers, one_blas_thread
 from vocrec.report.cells import save_cells
 from vocrec.stages.pool import Pooled
-from vocrec.stages.predict import Predictions
+from vocrec.stages.predict import scored_vectors
 from vocrec.stages.vectors import Learnable
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import Images, Lookup, Run
@@ -38,10 +38,9 @@ def draw_predicted(
     model: Model, predictions: Sequence[Prediction], paths: Sequence[Path], workers: Workers
 ) -> None:
     """Each image that could be read, with the map of its likeliest class."""
-    assert isinstance(model.output, Predictions)
     read = [(each, path) for each, path in zip(predictions, paths, strict=True) if each.label]
     images = tuple(as_picture(each.image) for each, _ in read)
     columns = [model.classes.index(str(each.label)) for each, _ in read]
     with one_blas_thread():
-        vectors = model.output.scores.vectors
+        vectors = scored_vectors(model.output)
         draw_cells(MemoryRun(workers), vectors, images, columns, [path for _, path in read])

@@ -1,7 +1,7 @@
 """Builds one trial's nodes from the config. Files are read only for the splits that are used."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from vocrec.stages.config import Config
 from vocrec.stages.encode import Encoded
 from vocrec.stages.extract import Descriptors
 from vocrec.stages.pipeline import Maker, vocabularies
-from vocrec.stages.predict import GatheredScores, Predictions, Scores, scores_of
+from vocrec.stages.predict import Predictions, scored_vectors, scores_of
 from vocrec.stages.side import fitted_guides
 from vocrec.stages.train import Calibrated, Classifier, Examples
 from vocrec.stages.train_gmm import Vocabulary
@@ -33,6 +33,8 @@ TRAINING_ONLY = ("train-gmm", "train", "export")
 class Graph:
     def __init__(self, config: Config, trial: Trial) -> None:
         self.config, self.trial = config, trial
+        #: The graphs of the detectors that serve this one, by their settings.
+        self.assistants: dict[object, Any] = {}
 
     def splits(self, command: str) -> list[Split]:
         """What a subcommand reads."""
@@ -87,15 +89,15 @@ class Graph:
         assert isinstance(pipeline.pooling, Guided)
         known = train.images, train.labels(self.classes), self.config.options.seed
         guides = fitted_guides(side.guides(self), pipeline.pooling, *known)
-        each = tuple(pipeline.vectors(self._maker, own, many=len(guides) > 1) for own in guides)
+        vectors = partial(pipeline.vectors, many=len(guides) > 1, guided=side.features)
+        each = tuple(vectors(self._maker, own) for own in guides)
         return ClassSpecific(each) if len(each) > 1 else each[0]
 
     @property
     def test_vectors(self) -> Learnable:
         if not self.config.model:
             return for_other(self.vectors, self.test.images)
-        assert isinstance(self.outcome, Scores | GatheredScores)
-        return self.outcome.vectors
+        return scored_vectors(self.outcome)
 
     @cached_property
     def classifier(self) -> Classifier:

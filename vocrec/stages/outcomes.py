@@ -97,6 +97,9 @@ class Outcomes(ABC):
             "pool": lambda: Summary(details=self._drawings()),
             "train": self._training,
             "detect": lambda: self._testing(judging=False),
+            "contextualize": lambda: self._training().adding(
+                **self._testing(judging=False).details
+            ),
             "evaluate": lambda: self._testing(judging=True),
             "export": self._export,
         }

@@ -1,12 +1,14 @@
-"""The config of what owns a pipeline: the classifier, a detector, and side information."""
+"""The config of what owns a pipeline: the classifier, a detector, side information, context."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import product
 from typing import Any
 
 from omegaconf import OmegaConf
 
 from vocrec.coding.interface import Pointwise
+from vocrec.context.rule import Method
 from vocrec.detection.interface import Detector
 from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
@@ -17,6 +19,7 @@ from vocrec.stages.sections import (
     as_section,
     method,
     refuse_unknown,
+    settings,
 )
 from vocrec.stages.side import SideSource
 
@@ -39,13 +42,64 @@ class Detection:
     keys: tuple[str, ...]  # the sections of the pipeline that it uses
 
 
+@dataclass(frozen=True)
+class Files:
+    """Folders of another system's results, to stand for our classifier and our detector."""
+
+    scores: str | None = None
+    detections: str | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    method: Method
+    files: Files
+    detection: Detection | None  # unless files stand for it
+
+
+def context_of(
+    values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
+) -> Context | None:
+    if not values["context"]:
+        require(command != "contextualize", "contextualize needs context=lsi, amm, fuse or mkl.")
+        return None
+    section = dict(as_section("context", values["context"]))
+    files = settings(Files, "context", {f.name: section.pop(f.name, None) for f in fields(Files)})
+    require(
+        "detector.context" not in given,
+        "detector.context has no effect, since `context` takes its place. Leave it out.",
+    )
+    require(
+        files == Files() or not options.model,
+        "a model cannot hold another system. Leave context.scores and context.detections out.",
+    )
+    require(
+        not (files.scores and (command in [*CODED_COMMANDS, "pool"] or options.draw)),
+        "with context.scores there is no classifier, and so nothing to pool or draw.",
+    )
+    replaced = {
+        "scores": [*CODED_KEYS, *(["image"] if files.detections else [])],
+        "detections": [] if values["side"] else ["detector"],
+    }
+    for name, key in product(replaced, given):
+        require(
+            not getattr(files, name) or key.partition(".")[0] not in replaced[name],
+            f"{key} has no effect, since context.{name} takes its place. Leave it out.",
+        )
+    if files.detections:
+        return Context(method("context", section), files, None)
+    require(values["detector"], "context needs a detector, or context.detections=DIR.")
+    detection = _detector(values, "detector", values["detector"], given)
+    return Context(method("context", section), files, replace(detection, context=False))
+
+
 def detection_of(
     values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
 ) -> Detection | None:
     if options.task != "detection":
         require(
             not values["detector"],
-            "a detector has no effect here. Add task=detection, or pooling=ghm_object.",
+            "a detector has no effect here. Add task=detection, context=lsi or pooling=ghm_object.",
         )
         return None
     require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
@@ -96,8 +150,9 @@ def side_of(
     if not side.trains_detectors:
         return side, ()
     require(
-        options.task == "classification",
-        "a detector's context cannot rest on its own maps. Choose another pooling or side.",
+        options.task == "classification" or values["context"],
+        "detector.context cannot rest on the detector's own maps. Add context=lsi, or choose "
+        "another pooling or side.",
     )
     require("detector.context" not in given, "maps are made without context. Leave it out.")
     require(any(sections.values()), "side=objects needs a detector, or side.appearance.")

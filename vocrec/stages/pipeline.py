@@ -16,6 +16,7 @@ from vocrec.model.graphs import in_order
 from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
+from vocrec.pooling.pyramid import WholeImage
 from vocrec.stages.compress import Compressed, Unstored
 from vocrec.stages.detect import Detected
 from vocrec.stages.encode import Encoded, Projected
@@ -60,11 +61,28 @@ class Pipeline:
         for coding in parts(self.coding):
             coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
 
-    def vectors(self, maker: Maker, guide: Guide | None = None, *, many: bool = False) -> Fused:
-        """A part for each feature and coding. With `many`, they are one class's among others'."""
+    def vectors(
+        self,
+        maker: Maker,
+        guide: Guide | None = None,
+        *,
+        many: bool = False,
+        guided: int | None = None,
+    ) -> Fused:
+        """A part for each feature and coding. With `many`, they are one class's among others'.
+
+        Any features after the first `guided` are pooled whole, and serve all classes.
+        """
+
+        def part(place: int, feature: Feature, coding: Coding) -> Vectors:
+            if guided is None or place < guided:
+                return self._vectors(maker, feature, coding, guide, many)
+            whole = replace(self, pooling=WholeImage())
+            return maker(Pipeline._vectors, whole, maker, feature, coding, None, False)
+
         channels = [
-            (self._vectors(maker, feature, coding, guide, many), feature_share * coding_share)
-            for feature, feature_share in shares(self.features)
+            (part(place, feature, coding), feature_share * coding_share)
+            for place, (feature, feature_share) in enumerate(shares(self.features))
             for coding, coding_share in shares(self.coding)
         ]
         return Fused(*zip(*channels, strict=True))

@@ -1,15 +1,16 @@
 """What a classifier says of some images. `evaluate` and `predict` both run these nodes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, spans
 from vocrec.datasets.pictures import Picture
 from vocrec.learning.calibration import Calibration, Predicted
-from vocrec.model.graphs import for_other
+from vocrec.model.graphs import for_other, in_order
 from vocrec.stages.train import READ_SECONDS, Classifier, FittedClassifier
-from vocrec.stages.vectors import ClassSpecific, Fused
+from vocrec.stages.vectors import ClassSpecific, Fused, Learnable
 from vocrec.store.memory import OneImageRun
 from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run, SetNode
 from vocrec.store.reading import BLOCK_BYTES
@@ -19,7 +20,7 @@ from vocrec.store.reading import BLOCK_BYTES
 class Scores(SetNode[FloatArray]):
     """(images, classes). The images' labels are no input, so they cannot affect it."""
 
-    classifier: Node[FittedClassifier]
+    classifier: Node[Any]  # whose value has a `model`
     vectors: Fused
     classes: int
 
@@ -40,7 +41,7 @@ class Scores(SetNode[FloatArray]):
 
 @dataclass(frozen=True, eq=False)
 class ImageScores(ImageNode[FloatArray]):
-    """(1, classes), each from that class's own vector. The image's points serve them all."""
+    """(1, rows), each from its class's own vector. The image's points serve them all."""
 
     classifier: Node[FittedClassifier]
     vectors: ClassSpecific
@@ -51,9 +52,9 @@ class ImageScores(ImageNode[FloatArray]):
 
     def compute(self, image: Picture, get: Lookup) -> FloatArray:
         model, run = get(self.classifier).model, OneImageRun(get)
-        return np.hstack(
-            [model[k].scores(own.columns(run, (image,), "")) for k, own in self.vectors.by_class]
-        )
+        rows = spans(len(model.biases), len(model.biases) // len(self.vectors.each))
+        parts = zip(rows, self.vectors.each, strict=True)
+        return np.hstack([model[k].scores(own.columns(run, (image,), "")) for k, own in parts])
 
     def cost(self, image: Picture) -> Cost:
         values = len(self.vectors.each) * self.vectors.length
@@ -76,17 +77,26 @@ class GatheredScores(SetNode[FloatArray]):
 
     def compute(self, run: Run) -> FloatArray:
         nothing = np.zeros((0, len(self.vectors.each)), np.float32)
-        return np.vstack([nothing, *run.values(self.each, self.images)])
+        return np.vstack(list(run.values(self.each, self.images)) or [nothing])
 
     def cost(self) -> Cost:
         return Cost(4 * len(self.images) * len(self.vectors.each))
 
 
-def scores_of(images: Images, classifier: Classifier) -> Scores | GatheredScores:
-    vectors = for_other(classifier.vectors, images)
+def scores_of(
+    images: Images, classifier: Classifier, weights: Node[Any] | None = None, rows: int = 1
+) -> Scores | GatheredScores:
+    """Under its own weights, or others for its vectors that have so many `rows` for each class."""
+    vectors, weights = for_other(classifier.vectors, images), weights or classifier
     if isinstance(vectors, Fused):
-        return Scores(images, classifier, vectors, classifier.labels.shape[1])
-    return GatheredScores(images, ImageScores(classifier, vectors))
+        return Scores(images, weights, vectors, rows * classifier.labels.shape[1])
+    return GatheredScores(images, ImageScores(weights, vectors))
+
+
+def scored_vectors(output: Node[Any]) -> Learnable:
+    """What the classifier of a model reads."""
+    kinds = Scores, GatheredScores
+    return next(node.vectors for node in in_order(output) if isinstance(node, kinds))
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,9 @@ from vocrec.report.confusion import confusion_csv
 from vocrec.report.summary import Summary
 from vocrec.stages.check import Data
 from vocrec.stages.config import Config
+from vocrec.stages.context_outcomes import TASKS_IN_CONTEXT
 from vocrec.stages.graph import Graph
+from vocrec.stages.outcomes import Outcomes
 from vocrec.stages.tasks import TASKS
 from vocrec.store.keys import digest
 from vocrec.store.nodes import is_artifact
@@ -36,16 +38,20 @@ def run(
         data = Data(config, Path(scratch), progress)
         if command == "check":
             return data.report()
-        graphs = [TASKS[options.task].graph_type(config, trial) for trial in data.trials]
+        graphs = [_outcomes(config).graph_type(config, trial) for trial in data.trials]
         for graph in graphs:
             graph.splits(command)
         data.guard()
         if options.results:
-            return data.remarked(TASKS[options.task].of_files(graphs[0]))
+            return data.remarked(_outcomes(config).of_files(graphs[0]))
         summary = Summary.across(
             [_run_trial(command, each, show_plan, progress) for each in graphs]
         )
         return data.remarked(_with_confusion_file(summary, config.workdir))
+
+
+def _outcomes(config: Config) -> type[Outcomes]:
+    return (TASKS_IN_CONTEXT if config.has_context else TASKS)[config.options.task]
 
 
 def _run_trial(
@@ -61,7 +67,7 @@ def _run_trial(
         return Summary()
     runner = Runner(store, config.workers, progress)
     runner.execute(plan)
-    summary = TASKS[config.options.task](graph, runner).of(command)
+    summary = _outcomes(config)(graph, runner).of(command)
     stored = next(node for node in reversed(in_order(targets[-1].node)) if is_artifact(node))
     return summary.noting(remarks).adding(artifact=str(store[stored].folder))
 

@@ -89,6 +89,9 @@ class SideSource(ABC):
     #: Whether it trains the run's own detectors.
     trains_detectors: ClassVar[bool] = False
 
+    #: How many of the fused features its maps guide, from the first on, unless all.
+    features: int | None = None
+
     @property
     def places(self) -> list[str | None]:
         """The files and folders that it reads."""

@@ -22,7 +22,6 @@ from vocrec.model.model import Model
 from vocrec.stages.detect import Detected, Finder
 from vocrec.stages.detection_graph import DetectionGraph
 from vocrec.stages.graph import Graph
-from vocrec.stages.owners import Detection
 from vocrec.stages.side import Guide, Maps, SideMaps, SideSource
 from vocrec.stages.train_detector import HeldOut
 from vocrec.store.nodes import Cost, Images, Lookup, Node, View
@@ -108,14 +107,20 @@ class _Confidences(SideSource):
 class Objects(_Confidences):
     """A map for each class: at each point, the surer of the detectors that the run trains."""
 
+    features: int | None = None
+
     trains_detectors = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.features is None or self.features >= 1, "features must be at least 1, or null")
 
     def guides(self, graph: Graph) -> list[Guide]:
         require(
             graph.train.has_boxes,
             f"split '{graph.train.name}' has no boxes to train a detector on. Take the maps from "
             "another detector with side=model, or from files with side=folder, or use "
-            "pooling=ghm_saliency.",
+            "pooling=ghm_saliency. Without boxes, the most accurate preset is experiment=fused.",
         )
         recalling, detecting = [], []
         for own in self._graphs(graph):
@@ -130,12 +135,7 @@ class Objects(_Confidences):
         return [note for own in self._graphs(graph) for note in own.remarks("train")]
 
     def _graphs(self, graph: Graph) -> list[DetectionGraph]:
-        def of(detection: Detection) -> DetectionGraph:
-            config, options = graph.config, replace(graph.config.options, flip=False)
-            own = replace(config, detection=detection, side=None, vocabulary=None, options=options)
-            return DetectionGraph(own, graph.trial)
-
-        return list(map(of, graph.config.side_detectors))
+        return [DetectionGraph.assisting(graph, each) for each in graph.config.side_detectors]
 
 
 @dataclass(frozen=True)

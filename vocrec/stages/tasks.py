@@ -33,20 +33,24 @@ class ClassificationOutcomes(Outcomes):
         return Summary(f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics)
 
     def _save(self, folder: Path) -> Path:
-        graph, matrix = self.graph, self.runner.value(self.graph.outcome)
+        graph, matrix = self.graph, self._scores
         save_scores(folder, graph.test, self._by_class(matrix))
         if graph.test.is_labelled:
             return folder
         return graph.config.dataset.submit(folder, graph.test, graph.classes, matrix)
 
     def _judge(self) -> Summary:
-        graph, scores = self.graph, self._by_class(self.runner.value(self.graph.outcome))
+        graph, scores = self.graph, self._by_class(self._scores)
         return judge_scores(
             scores, graph.test, graph.config.dataset.ap, exclusive=graph.is_exclusive
         )
 
     def _fit_details(self) -> dict[str, object]:
         return {**super()._fit_details(), **self.runner.value(self.graph.classifier).details()}
+
+    @property
+    def _scores(self) -> FloatArray:
+        return self.runner.value(self.graph.outcome)
 
     def _by_class(self, matrix: FloatArray) -> dict[str, FloatArray]:
         return dict(zip(self.graph.classes, matrix.T, strict=True))

@@ -83,21 +83,33 @@ class Classifier(Fit[Any]):
     def of(
         cls, vectors: Learnable, examples: Examples, kernel: str = "dot", gram: type[Gram] = Gram
     ) -> Self:
-        parts = (part for _, own in vectors.by_class for part in own.parts)
-        grams = tuple(gram(examples.images, part, kernel) for part in parts)
-        return cls(vectors=vectors, grams=grams, **vars(examples))
+        parts = [part for _, own in vectors.by_class for part in own.parts]
+        grams = {part: gram(examples.images, part, kernel) for part in parts}
+        return cls(vectors=vectors, grams=tuple(grams[p] for p in parts), **vars(examples))
 
     def compute(self, run: Run) -> Any:
-        solution = self._solve(run, self.kernels(run))
+        solution = self._solve(run, self.svm)
+        model = self.model(run, solution.coefficients[:, None])
+        return self.value_type(model, solution.c, solution.held_out, *self._findings(run))
 
-        def model(classes: slice, vectors: Fused) -> LinearModel:
-            coefficients = solution.coefficients[classes]
-            support = np.flatnonzero(coefficients.any(axis=0))
+    def model(self, run: Run, coefficients: FloatArray) -> Any:
+        """With a row for each in `coefficients` (classes, rows, samples), class by class."""
+
+        def part(classes: slice, vectors: Fused) -> LinearModel:
+            rows = np.vstack(coefficients[classes])
+            support = np.flatnonzero(rows.any(axis=0))
             blocks = vectors.columns(run, tuple(self.images[i] for i in support), "train: weights")
-            return LinearModel.from_dual(coefficients[:, support], blocks)
+            return LinearModel.from_dual(rows[:, support], blocks)
 
-        whole = LinearModel.concatenated(starmap(model, self.vectors.by_class))
-        return FittedClassifier(whole, solution.c, solution.held_out)
+        return LinearModel.concatenated(starmap(part, self.vectors.by_class))
+
+    def coefficients(self, run: Run) -> FloatArray:
+        """(classes, samples): those that its model was made of."""
+        return self._solve(run, Svm(run.value(self).c)).coefficients
+
+    def _findings(self, run: Run) -> list[FloatArray]:
+        """Any further fields of its value."""
+        return []
 
     def kernels(self, run: Run) -> Kernels:
         groups = range(len(self.vectors.by_class))
@@ -115,10 +127,11 @@ class Classifier(Fit[Any]):
         parts = len(self.grams) // len(self.vectors.by_class)
         return [run.value(gram) for gram in self.grams[group * parts :][:parts]]
 
-    def _solve(self, run: Run, gram: FloatArray | Kernels) -> Solution:
-        with run.progress("train: SVMs", self.labels.shape[1] * self.svm.rounds(), "fit") as tick:
-            return self.svm.fit(
-                gram, self.labels, kin=self.kin, seed=self.seed, workers=run.workers, tick=tick
+    def _solve(self, run: Run, svm: Svm) -> Solution:
+        kernels = self.kernels(run)
+        with run.progress("train: SVMs", self.labels.shape[1] * svm.rounds(), "fit") as tick:
+            return svm.fit(
+                kernels, self.labels, kin=self.kin, seed=self.seed, workers=run.workers, tick=tick
             )
 
     def held_out(self, run: Run) -> FloatArray:
@@ -129,11 +142,13 @@ class Classifier(Fit[Any]):
             known = self.labels, self.kin, self.seed
             return self.svm.cross_validate(self.kernels(run), *known, run.workers, tick)[1]
 
-    def cost(self) -> Cost:
+    def cost(self, rows: int = 1) -> Cost:
+        """With that many rows for each class."""
         (count, classes), length = self.labels.shape, self.vectors.length
         seconds = 1e-8 * count**2 * classes * self.svm.rounds() + READ_SECONDS * count * length
-        size = 4 * classes * length
-        matrices = len(self.grams) + 3 * (len(self.grams) > 1)  # their sum is made of copies
+        size = 4 * classes * rows * length
+        sums = len(self.vectors.by_class) + 2  # they are made of copies
+        matrices = len(set(self.grams)) + sums * (len(self.grams) > len(self.vectors.by_class))
         return Cost(size, (4 * matrices + 1) * count**2 + 2 * size + BLOCK_BYTES, seconds)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.detection.confidence import Confidence
 from vocrec.detection.corpus import Corpus, Truth
 from vocrec.detection.found import Found
 from vocrec.detection.interface import Detector
-from vocrec.stages.detect import BOX_BYTES
+from vocrec.stages.detect import BOX_BYTES, Finder
 from vocrec.stages.scenes import SceneSource
 from vocrec.stages.train import Calibrated
 from vocrec.store.nodes import Cost, Fit, Run, SetNode
@@ -98,6 +98,30 @@ class FittedConfidence(Fit[Confidence]):
     def cost(self) -> Cost:
         classes = self.training.truth.unboxed.shape[1]
         return Cost(8 * classes**2, seconds=0.02 * classes + 1e-4 * classes**2)
+
+
+@dataclass(frozen=True, eq=False)
+class AlignedConfidence(Fit[Confidence]):
+    """For the boxes of the whole detector, where `confidence` is for those of its folds."""
+
+    places: IntArray  # of its images among the training images
+    is_absent: BoolArray  # (images, classes)
+    boxes: Finder
+    confidence: FittedConfidence
+
+    stage = "train"
+    name = "aligned-confidence"
+    value_type = Confidence
+
+    def compute(self, run: Run) -> Confidence:
+        fit, whole = self.confidence, Found.joined(run.values(self.boxes, self.images))
+        classes = self.is_absent.shape[1]
+        held_out = run.value(fit.training).held_out.best_scores(len(fit.images), classes)
+        best = held_out[self.places], whole.best_scores(len(self.images), classes)
+        return run.value(fit).aligned(*best, self.is_absent)
+
+    def cost(self) -> Cost:
+        return Cost(self.confidence.cost().disk)
 
 
 @dataclass(frozen=True, eq=False)

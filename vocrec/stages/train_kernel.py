@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
+
 from vocrec.arrays import FloatArray
 from vocrec.errors import require
 from vocrec.learning.feature_map import AdditiveMap
@@ -32,12 +34,10 @@ class KernelClassifier(Classifier):
             "classifier=linear or mkl, or chi2 or intersection with classifier.map_order=1.",
         )
 
-    def compute(self, run: Run) -> FittedKernelClassifier:
-        gram, gamma = self._gram_and_gamma(run)
-        solution = self._solve(run, gram)
+    def model(self, run: Run, coefficients: FloatArray) -> KernelModel:
+        _, gamma = self._gram_and_gamma(run)
         blocks = self.vectors.columns(run, self.images, "train: support vectors")
-        model = KernelModel.from_dual(self.grams[0].kernel, gamma, solution.coefficients, blocks)
-        return FittedKernelClassifier(model, solution.c, solution.held_out)
+        return KernelModel.from_dual(self.grams[0].kernel, gamma, np.vstack(coefficients), blocks)
 
     def kernels(self, run: Run) -> Kernels:
         return for_all_classes(self._gram_and_gamma(run)[0])
@@ -46,7 +46,7 @@ class KernelClassifier(Classifier):
         gram = self._gram(run, 0)
         return gaussian_gram(gram, self.width) if self.width else (gram, 0.0)
 
-    def cost(self) -> Cost:
+    def cost(self, rows: int = 1) -> Cost:
         cost, size = super().cost(), 2 * len(self.images) * self.vectors.length
         return replace(cost, disk=size, memory=cost.memory + 2 * size)
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import ClassVar
 
 import numpy as np
 
-from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.arrays import FloatArray, IntArray
+from vocrec.errors import require
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.linear import LinearModel
 from vocrec.learning.mkl import KernelLearning, mean_squares, weighted_sum
 from vocrec.learning.svm import Kernels
 from vocrec.parallel import built_once
 from vocrec.stages.train import Classifier, Examples, FittedClassifier, Gram
-from vocrec.stages.vectors import Learnable, Vectors
+from vocrec.stages.vectors import Fused, Learnable, Vectors
 from vocrec.store.nodes import Cost, Run
 
 #: The weights are learned at this C, unless `svm.c` is given.
@@ -53,19 +55,27 @@ class MklClassifier(Classifier):
 
     value_type = FittedMkl
 
-    def compute(self, run: Run) -> FittedMkl:
-        groups, nobody = range(len(self.vectors.by_class)), np.zeros(len(self.images), bool)
-        factors = [self._factors(run, group, nobody) for group in groups]
-        plain = super().compute(run)
-        weights, shares = plain.model.weights, []
+    def __post_init__(self) -> None:
+        require(
+            len({gram.vectors.cell_count for gram in self.grams}) == 1,
+            "classifier=mkl needs every feature in the same cells. Set side.features=null.",
+        )
+
+    def model(self, run: Run, coefficients: FloatArray) -> LinearModel:
+        model = super().model(run, coefficients)
+        weights = model.weights.reshape(*coefficients.shape[:2], -1)
         for group, (classes, vectors) in enumerate(self.vectors.by_class):
-            by_part = factors[group].reshape(len(vectors.parts), -1)
+            by_part = self._factors(run, group).reshape(len(vectors.parts), -1)
             parts = zip(vectors.parts, by_part, vectors.shares, strict=True)
             weights[classes] *= np.concatenate([own[_cells(p)] / share for p, own, share in parts])
-            own = factors[group] * mean_squares(self._stack(run, group))
-            shares.append((own / own.sum()).reshape(by_part.shape))
-        model = LinearModel(weights, plain.model.biases)
-        return FittedMkl(model, plain.c, plain.held_out, np.array(shares))
+        return model
+
+    def _findings(self, run: Run) -> list[FloatArray]:
+        def shares(group: int, vectors: Fused) -> FloatArray:
+            own = self._factors(run, group) * mean_squares(self._stack(run, group))
+            return (own / own.sum()).reshape(len(vectors.parts), -1)
+
+        return [np.array([shares(k, own) for k, (_, own) in enumerate(self.vectors.by_class)])]
 
     def kernels(self, run: Run) -> Kernels:
         """The weights are learned again without each fold."""
@@ -73,24 +83,32 @@ class MklClassifier(Classifier):
         @built_once
         def gram(key: tuple[int, bytes]) -> FloatArray:
             group, out = key
-            factors = self._factors(run, group, np.frombuffer(out, bool))
-            return weighted_sum(self._stack(run, group), factors)
+            return weighted_sum(self._stack(run, group), self._factors(run, group, out))
 
         groups = len(self.vectors.by_class)
         return lambda column, out: gram((column % groups, out.tobytes()))
 
-    def cost(self) -> Cost:
-        cost, grams = super().cost(), sum(gram.cost().disk for gram in self.grams)
+    def cost(self, rows: int = 1) -> Cost:
+        cost, grams = super().cost(rows), sum(gram.cost().disk for gram in self.grams)
         return replace(cost, memory=cost.memory + 1.5 * grams, seconds=4 * cost.seconds)
 
     def _stack(self, run: Run, group: int) -> FloatArray:
         grams = self._grams_of(run, group)
         return grams[0] if len(grams) == 1 else np.concatenate(grams)
 
-    def _factors(self, run: Run, group: int, out: BoolArray) -> FloatArray:
-        labels = self.labels[:, self.vectors.by_class[group][0]] * ~out[:, None]
-        c = self.svm.c or USUAL_C
-        return self.learning.factors(self._stack(run, group), labels, c, run.workers)
+    def _factors(self, run: Run, group: int, out: bytes = b"") -> FloatArray:
+        """`out` marks the samples to leave out. They are learned once."""
+        key = group, out or bytes(len(self.images))
+        if key not in self._learned:
+            is_out = np.frombuffer(key[1], bool)[:, None]
+            labels = self.labels[:, self.vectors.by_class[group][0]] * ~is_out
+            given = self._stack(run, group), labels, self.svm.c or USUAL_C
+            self._learned[key] = self.learning.factors(*given, run.workers)
+        return self._learned[key]
+
+    @cached_property
+    def _learned(self) -> dict[tuple[int, bytes], FloatArray]:
+        return {}
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,28 @@ class Mapped(View):
         return expanded(blocks, self.feature_map, self.feature_map.growth, run.workers)
 
 
+@dataclass(frozen=True, eq=False)
+class FirstCell(View):
+    """Under the usual poolings it is the whole image."""
+
+    vectors: Vectors
+
+    cell_count = 1
+
+    @property
+    def cell_length(self) -> int:
+        return self.vectors.cell_length
+
+    length = cell_length
+
+    def columns(self, run: Run, images: Images, title: str) -> Iterator[FloatArray]:
+        wanted = self.length
+        for block in self.vectors.columns(run, images, title):
+            yield block[:, :wanted]
+            if (wanted := wanted - block.shape[1]) <= 0:
+                break
+
+
 def expanded(
     blocks: Iterable[FloatArray],
     expand: Callable[[FloatArray], FloatArray],
