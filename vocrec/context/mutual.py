@@ -3,6 +3,9 @@
 In a round, both tasks are learned again, with the other's outcome of the round before as context.
 An image's context has a value from 0 to 1 for each class: a sigmoid of its best score. For a
 training image, every score comes of a model that was fitted without the image's fold.
+
+Ambiguity is always judged by the scores without context, as in Eq. 5.14 and 5.15. Judged by those
+of the round before, detection gets worse with each round.
 """
 
 from collections.abc import Sequence
@@ -79,7 +82,7 @@ def apply(
         contexts = [_context(b, m.sigmoids[turn]) for b, m in zip(bests, models, strict=True)]
         for model, task, own, context in zip(models, tasks, scores, contexts[::-1], strict=True):
             for column, subject in enumerate(task):
-                samples = _samples(subject, own[column], context, column)
+                samples = _samples(subject, context, column)
                 own[column] = method.score(model.rules[turn, column], samples)
                 if subject.terms is None:
                     own[column] += subject.points @ model.weights[turn, column]
@@ -131,7 +134,7 @@ class _Training:
     def _cross_fit(self, column: int, context: FloatArray) -> tuple[Rule, _Step, FloatArray]:
         """What all samples teach, and each one's score by what the other folds teach."""
         lesson, subject, method = self._lessons[column], self._subjects[column], self._method
-        samples = _samples(subject, self._scores[column], context, column)
+        samples = _samples(subject, context, column)
         folds, taught = self._folds.take(subject.images, mode="wrap"), samples[lesson.places]
         products = None if lesson.kernel else taught.points @ taught.points.T
 
@@ -180,8 +183,8 @@ def _context(best: FloatArray, sigmoids: FloatArray) -> FloatArray:
     return sigmoid(best * sigmoids[0] + sigmoids[1]).astype(np.float32)
 
 
-def _samples(subject: Subject, scores: FloatArray, context: FloatArray, column: int) -> Samples:
+def _samples(subject: Subject, context: FloatArray, column: int) -> Samples:
     """A mirror image has its original's context."""
     emphasis = np.where(np.arange(context.shape[1]) == column, 1, OTHERS).astype(np.float32)
     own = ((context - 0.5) * emphasis).take(subject.images, axis=0, mode="wrap")
-    return Samples(scores, subject.points, own)
+    return Samples(subject.scores, subject.points, own)

@@ -2,7 +2,7 @@
 
     w·φ(x) + Σ_r u_r (q_r·c) + trust·s + b
 
-with x its subject, c its context and s its score so far. u_r says how far mode r applies to it.
+with x its subject, c its context and s its score without that. u_r says how far mode r applies.
 """
 
 from abc import ABC, abstractmethod
@@ -19,7 +19,7 @@ MOST_ROUNDS = 10
 
 @dataclass(frozen=True)
 class Samples(Records):
-    scores: FloatArray  # (samples,): so far. Those of training samples are out of fold
+    scores: FloatArray  # (samples,): without context, and out of fold
     points: FloatArray  # (samples, dimensions): the subject in few dimensions, or in none
     context: FloatArray  # (samples, classes)
 
