@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from vocrec.context.estimator import ContextSVC as ContextSVC
     from vocrec.errors import InputError as InputError
     from vocrec.estimators import DescriptorEncoder as DescriptorEncoder
     from vocrec.estimators import ImageEncoder as ImageEncoder
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from vocrec.model.prediction import Prediction as Prediction
 
 _HOMES = {
+    "context.estimator": ["ContextSVC"],
     "errors": ["InputError"],
     "estimators": ["DescriptorEncoder", "ImageEncoder"],
     "functions": [

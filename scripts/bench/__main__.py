@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from scripts.bench import (
+    context,
     detection,
     features,
     kernels,
@@ -35,7 +36,7 @@ from vocrec.simd import INSTRUCTION_SET
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
     *("pipeline", "job", "predict", "detect", "train-detector", "dpm", "train-dpm"),
-    *("saliency", "ghm"),
+    *("saliency", "ghm", "context"),
 )
 SAMPLE = 256_000
 
@@ -44,7 +45,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Times vocrec beside its peers on PASCAL VOC.")
     parser.add_argument("--root", default=os.environ.get("VOCREC_DATA", "data"))
     parser.add_argument(
-        "--detectors", default="build/detectors", help="the workdir that ghm keeps its maps in"
+        "--detectors",
+        default="build/detectors",
+        help="the workdir of the detectors for ghm and context",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     arguments = parser.parse_args()
@@ -123,6 +126,9 @@ def main() -> None:
     if "ghm" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             matching.class_specific(voc, Path(arguments.detectors), Path(scratch))
+    if "context" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            context.rounds(voc, Path(arguments.detectors), Path(scratch))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from scripts.tables import costs, pages
+from scripts.tables.curves import curve_panels
 from scripts.tables.figures import Figure, figures, protocol
 from scripts.tables.layout import Layout
-from scripts.tables.running import Job, run_all
+from scripts.tables.running import SPLIT_KEYS, Job, run_all, submit
 from vocrec.cli.failures import reporting_failures
+from vocrec.cli.overrides import by_key
 from vocrec.errors import require
 from vocrec.files import write_text
 from vocrec.report.plots import Panel, draw_panels
@@ -16,7 +18,8 @@ from vocrec.report.plots import Panel, draw_panels
 
 def main(name: str = "", *given: str) -> None:
     if name == costs.NAME:
-        _publish(name, *costs.cost_figure(given))
+        workdir, texts, panels = costs.cost_figure(given)
+        _publish(name, workdir, texts, [panels])
         return
     layout = Layout.named(name, others=[costs.NAME])
     jobs = {cell: Job.of(overrides) for cell, overrides in layout.cells(list(given)).items()}
@@ -31,11 +34,16 @@ def main(name: str = "", *given: str) -> None:
         "csv": pages.csv(layout, found),
         "tex": pages.latex(layout, found, given),
     }
-    _publish(name, workdir, texts, _panels(layout, found) if layout.plot else [])
+    rows = [_panels(layout, found)] if layout.plot else []
+    _publish(name, workdir, texts, curve_panels(layout, jobs) if layout.curves else rows)
     require(not errors, f"some figures are missing:\n{errors}")
+    if layout.submits and SPLIT_KEYS.isdisjoint(by_key(given)):
+        submit(jobs)
 
 
-def _publish(name: str, workdir: Path, texts: Mapping[str, str], panels: Sequence[Panel]) -> None:
+def _publish(
+    name: str, workdir: Path, texts: Mapping[str, str], panels: Sequence[Sequence[Panel]]
+) -> None:
     stem, pictures = workdir / "tables" / name, ["png", "pdf"] if panels else []
     for suffix, text in texts.items():
         write_text(Path(f"{stem}.{suffix}"), text)
@@ -51,9 +59,9 @@ def _panels(layout: Layout, found: Sequence[Figure]) -> list[Panel]:
     for figure in found:
         if figure.measure == "score" and figure.job and figure.ours is not None:
             group, row, column = figure.cell
-            panel = panels.setdefault(
-                group, Panel(protocol(figure.job), layout.plot, "Score, in percent", {})
-            )
+            title = protocol(figure.job)
+            title = title if title.startswith(group) else f"{group}: {title}"
+            panel = panels.setdefault(group, Panel(title, layout.plot, "Score, in percent", {}))
             panel.curves.setdefault(row, []).append(
                 (float(column), figure.ours, figure.deviation or 0)
             )

@@ -1,13 +1,15 @@
 """What a table shows: our figures and the published ones, which never share a field."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from scripts.tables.layout import Cell, Layout
 from scripts.tables.running import Job
 from vocrec.cli.overrides import by_key
 from vocrec.errors import count
-from vocrec.report.summary import mean_detail
+from vocrec.evaluation.result import Metric
+from vocrec.report.summary import Summary, mean_detail
 
 MEASURES = {
     "score": "Score, in percent",
@@ -35,8 +37,9 @@ def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
     """Ours, and then those lines, other than classes, and columns that only the paper has."""
     published, found = layout.published_figures(), []
     for measure in layout.measures:
-        for cell, job in jobs.items():
-            for row, value, deviation in _lines(layout, measure, cell, jobs):
+        shown = _with_derived(layout, jobs) if measure == "score" else jobs
+        for cell, job in shown.items():
+            for row, value, deviation in _lines(layout, measure, cell, shown):
                 place = cell._replace(row=row)
                 printed = published.pop((measure, place), "")
                 if _is_class(layout, place) and not _is_papers(layout, job):
@@ -52,12 +55,42 @@ def figures(layout: Layout, jobs: Mapping[Cell, Job]) -> list[Figure]:
     ]
 
 
+def _with_derived(layout: Layout, jobs: Mapping[Cell, Job]) -> dict[Cell, Job]:
+    """With the columns that have no runs of their own."""
+    shown = {}
+    for _, line in groupby(jobs, lambda cell: cell[:2]):
+        first, *_ = cells = list(line)
+        if layout.without_context:
+            shown[first._replace(column=layout.without_context)] = _derived(jobs[first], _plain)
+        shown |= {cell: jobs[cell] for cell in cells}
+        if layout.gain:
+            last = replace(jobs[cells[-1]], error=jobs[first].error or jobs[cells[-1]].error)
+            shown[first._replace(column=layout.gain)] = _derived(last, _gain, jobs[first])
+    return shown
+
+
+def _derived(job: Job, metric: Callable[..., Metric], *others: Job) -> Job:
+    trials = zip(job.trials, *(each.trials for each in others), strict=False)
+    return replace(job, trials=[replace(each[0], metrics=[metric(*each)]) for each in trials])
+
+
+def _plain(summary: Summary) -> Metric:
+    plain = next(each for each in summary.metrics if each.name.endswith("_no_context"))
+    return replace(plain, name=summary.metrics[0].name)
+
+
+def _gain(after: Summary, before: Summary) -> Metric:
+    new, old = after.metrics[0].per_class, before.metrics[0].per_class
+    gains = {name: each and each - (old[name] or 0) for name, each in new.items()}
+    return replace(after.metrics[0], per_class=gains)
+
+
 def _is_class(layout: Layout, cell: Cell) -> bool:
     return layout.per_class and cell.row not in [*layout.rows, *layout.means]
 
 
 def _is_papers(layout: Layout, job: Job) -> bool:
-    return by_key(job.overrides)["dataset"] == by_key(layout.overrides).get("dataset")
+    return by_key(job.overrides)["dataset"] in layout.datasets
 
 
 def _lines(

@@ -50,6 +50,10 @@ class Layout:
     uncoded: list[str] = field(default_factory=list)  # columns whose detector codes no points
     only: dict[str, list[str]] = field(default_factory=dict)  # the cells that a section is for
     baseline: str = ""  # a row that the others are also shown as differences from
+    without_context: str = ""  # a first column, from the runs of the next one
+    gain: str = ""  # a last column: the one before it less the first
+    submits: bool = False  # unless ARGS name the splits, it then runs trainval → test
+    curves: list[str] = field(default_factory=list)  # classes whose precision and recall are drawn
     large: bool = False  # codes and vectors are removed after each trial of each column
     plot: str = ""  # what the columns count, if they are also drawn
     notes: list[str] = field(default_factory=list)
@@ -66,6 +70,11 @@ class Layout:
     def means(self) -> list[str]:
         """The lines that follow those of the classes."""
         return ["mean", *self.other_means]
+
+    @property
+    def datasets(self) -> set[str | None]:
+        """The paper's."""
+        return {by_key([*self.overrides, *each]).get("dataset") for each in self.groups.values()}
 
     def cells(self, given: list[str]) -> dict[Cell, list[str]]:
         """Each cell's overrides, ending in those of `given` that concern it.

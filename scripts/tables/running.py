@@ -25,6 +25,9 @@ from vocrec.stages.run import run
 
 #: The test images that each cell is timed on.
 TIMED = 40
+#: The data sets whose test labels were never released.
+WITHHELD = ("voc10", "voc11", "voc12")
+SPLIT_KEYS = {"dataset.train", "dataset.test"}
 
 
 @dataclass
@@ -60,13 +63,28 @@ class Job:
             dataset=replace(dataset, first_trial=dataset.first_trial + index, trials=1),
             options=replace(options, workdir=str(workdir)),
         )
-        show = partial(show_plan, threads=config.workers.threads, file=sys.stderr)
         try:
-            summary = run("evaluate", config, show, progress)
+            summary = _evaluate(config)
             require(summary.metrics, "the test split has no labels to score by. Set dataset.test.")
             self.trials.append(summary)
         except EXPECTED as error:
             self.error = message(error)
+
+
+def _evaluate(config: Config) -> Summary:
+    show = partial(show_plan, threads=config.workers.threads, file=sys.stderr)
+    return run("evaluate", config, show, progress)
+
+
+def submit(jobs: Mapping[Cell, Job]) -> None:
+    """Trains the cells of data sets that withhold their test labels again, for the challenge."""
+    for cell, job in jobs.items():
+        if by_key(job.overrides)["dataset"] in WITHHELD:
+            kept = [each for each in job.overrides if each.partition("=")[0] not in SPLIT_KEYS]
+            entry = Job.of([*kept, "timed=0"])
+            print(f"\n{cell}, for the challenge: {entry.command}", file=sys.stderr)
+            details = _evaluate(entry.config).details
+            print(f"submission ({cell}): {details.get('submission', details['results'])}")
 
 
 def run_all(jobs: Mapping[Cell, Job], workdir: Path, *, large: bool) -> None:

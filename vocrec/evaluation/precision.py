@@ -21,12 +21,16 @@ def ranking(scores: FloatArray) -> IntArray:
     return np.argsort(-scores, kind="stable")
 
 
+def precisions(hits: BoolArray) -> FloatArray:
+    """Of a ranked list, down to each of its items."""
+    return np.cumsum(hits) / np.arange(1, len(hits) + 1)
+
+
 def average_precision(hits: BoolArray, positives: int) -> AveragePrecision | None:
     """`hits` marks the true positives of a ranked list. None if there is nothing to find."""
     if positives == 0:
         return None
-    found = np.cumsum(hits)
-    precision = np.append(found / np.arange(1, len(hits) + 1), 0.0)
+    found, precision = np.cumsum(hits), np.append(precisions(hits), 0.0)
     envelope = np.maximum.accumulate(precision[::-1])[::-1]
     return AveragePrecision(
         eleven_point=float(envelope[np.searchsorted(found / positives, RECALLS)].mean()),
@@ -34,8 +38,12 @@ def average_precision(hits: BoolArray, positives: int) -> AveragePrecision | Non
     )
 
 
-def classification_ap(scores: FloatArray, labels: IntArray) -> AveragePrecision | None:
+def ranked_hits(scores: FloatArray, labels: IntArray) -> BoolArray:
     """Labels are 1, −1, or 0 for an image that is left out. A score of −∞ ranks last."""
     ranked = labels[ranking(scores)]
-    hits = ranked[ranked != 0] > 0
+    return ranked[ranked != 0] > 0
+
+
+def classification_ap(scores: FloatArray, labels: IntArray) -> AveragePrecision | None:
+    hits = ranked_hits(scores, labels)
     return average_precision(hits, int(hits.sum()))

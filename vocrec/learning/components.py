@@ -12,6 +12,8 @@ def principal_coefficients(gram: FloatArray, most: int) -> FloatArray:
     """(components, samples): each is that sum of the vectors, of unit length, the widest first."""
     from scipy.linalg import eigh  # slower to import than a prediction is to make
 
+    if not most:
+        return gram[:0]
     means, count = gram.mean(axis=0), len(gram)
     centred = gram - means - means[:, None] + means.mean()
     variances, vectors = eigh(centred, subset_by_index=(max(0, count - most), count - 1))

@@ -62,15 +62,15 @@ class ClassificationInContext(_InContext, ClassificationOutcomes):
 class DetectionInContext(_InContext, DetectionOutcomes):  # type: ignore[misc]
     @cached_property
     def _found(self) -> Found:
-        return _as_annotated(self._said.found, self.graph.test)
+        return as_annotated(self._said.found, self.graph.test)
 
     def _judged(self, said: Recognised, split: Split) -> Summary:
-        graph, found = self.graph, _as_annotated(said.found, split)
+        graph, found = self.graph, as_annotated(said.found, split)
         rankings, rule = {"no_context": NO_CONTEXT}, graph.config.dataset.ap
         return judge_found(found, graph.classes, rankings, split, rule, said.predicted.scores)
 
 
-def _as_annotated(found: Found, split: Split) -> Found:
+def as_annotated(found: Found, split: Split) -> Found:
     return found.resized([image.size for image in split.images], split.frames)
 
 

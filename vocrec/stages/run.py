@@ -35,19 +35,27 @@ def run(
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         scratch = stack.enter_context(TemporaryDirectory()) if options.dry_run else config.workdir
-        data = Data(config, Path(scratch), progress)
         if command == "check":
-            return data.report()
-        graphs = [_outcomes(config).graph_type(config, trial) for trial in data.trials]
-        for graph in graphs:
-            graph.splits(command)
-        data.guard()
+            return Data(config, Path(scratch), progress).report()
+        data, graphs = graphs_of(command, config, Path(scratch), progress)
         if options.results:
             return data.remarked(_outcomes(config).of_files(graphs[0]))
         summary = Summary.across(
             [_run_trial(command, each, show_plan, progress) for each in graphs]
         )
         return data.remarked(_with_confusion_file(summary, config.workdir))
+
+
+def graphs_of(
+    command: str, config: Config, workdir: Path, progress: Progress
+) -> tuple[Data, list[Graph]]:
+    """One for each trial, once the splits that the command reads have been checked."""
+    data = Data(config, workdir, progress)
+    graphs = [_outcomes(config).graph_type(config, trial) for trial in data.trials]
+    for graph in graphs:
+        graph.splits(command)
+    data.guard()
+    return data, graphs
 
 
 def _outcomes(config: Config) -> type[Outcomes]:

@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - ch5_baseline
+  - override /context: amm
