@@ -22,6 +22,8 @@ ALBUM = ["dataset=folder", "dataset.root=album"]
 QUICK_APPEARANCE = ["side.appearance.windows=300", "side.appearance.pipeline.gmm.size=60"]
 QUICK_APPEARANCE += ["side.appearance.pipeline.pca.dim=12", "side.appearance.rounds=0"]
 QUICK_APPEARANCE += ["side.appearance.pipeline.sample.size=4000"]
+QUICK_DPM = ["detector.parts=0", "detector.rounds=1", "detector.root_rounds=0", "detector.zoom=1"]
+QUICK_DPM += ["detector.components=1", "detector.levels=4", "detector.folds=2"]
 #: The direction of each class's stripes.
 ANGLES = {"cat": 0.0, "dog": 1.0, "owl": 2.0}
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import QUICK_APPEARANCE, SMALL, TINY
+from support import QUICK_APPEARANCE, QUICK_DPM, SMALL, TINY
 
 from scripts.tables.__main__ import main
 from scripts.tables.layout import HERE, Layout
@@ -13,6 +13,7 @@ from vocrec.errors import InputError
 from vocrec.report.markup import latex_table, markdown_table
 
 DEMO = ["dataset=demo", *SMALL]
+SPLITS = ["dataset.train=train", "dataset.test=val"]
 NAMES = [path.stem for path in sorted(HERE.glob("layouts/*.yaml"))]
 
 
@@ -46,13 +47,12 @@ def test_table_3_2_has_our_figures_beside_the_published(table, succeed):
     assert " | ".join(["mean", *cells]) in " ".join(table.out.split())
 
 
-@pytest.mark.parametrize("name", ["table-3.2", "table-4.4", "table-6.3"])
+@pytest.mark.parametrize("name", [f"table-{n}" for n in (3.2, 4.4, 4.5, 5.1, 5.5, 5.6, 6.3, 7.2)])
 def test_the_published_class_figures_average_to_the_published_means(name):
     figures = Layout.named(name).published_figures()
     for (_, cell), mean in filter(lambda item: item[0][1].row == "mean", figures.items()):
-        classes = [
-            float(v) for (m, c), v in figures.items() if (m, c.column) == ("score", cell.column)
-        ]
+        own = "score", cell.group, cell.column
+        classes = [float(v) for (m, c), v in figures.items() if (m, c.group, c.column) == own]
         assert sum(classes[:20]) / 20 == pytest.approx(float(mean), abs=0.06)
 
 
@@ -75,13 +75,46 @@ def test_table_4_3_gives_each_gain_with_its_baseline(table):
 
 
 def test_table_4_4_fuses_the_part_model_with_the_appearance_detector(table):
-    quick = ["detector.parts=0", "detector.rounds=1", "detector.root_rounds=0", "detector.zoom=1"]
-    figures = table("table-4.4", *quick, "detector.components=1", *QUICK_APPEARANCE, "timed=1")
+    figures = table("table-4.4", *QUICK_DPM, *QUICK_APPEARANCE, "timed=1")
     means = {key[3]: each for key, each in figures.items() if key[2] == "mean"}
     assert [each["published"] for each in means.values()][:3] == ["60.6", "63.5", "64.7"]
     assert float(means["GHM ObjHierarchy"]["ours"]) > float(means["FVSPM"]["ours"])
     trainings = [line.split()[0] for line in table.err.splitlines() if "detector-training" in line]
     assert trainings.count("build") == 2 and not means["INRIA"]["ours"]
+    # These rest on the same detectors.
+    figures = table("table-7.1", *QUICK_DPM, *QUICK_APPEARANCE, "timed=1", "context.rounds=1")
+    first, *_, last, gain = (each for key, each in figures.items() if key[2] == "mean")
+    assert float(gain["ours"]) == pytest.approx(
+        float(last["ours"]) - float(first["ours"]), abs=0.01
+    )
+    assert (last["published"], gain["published"]) == ("71.3", "22.9")
+    assert "detector-training" not in [
+        e.split()[2] for e in table.err.splitlines() if "build " in e
+    ]
+
+
+def test_the_tables_and_figures_of_chapter_5_show_each_gain_with_its_baseline(table, succeed):
+    line = [*QUICK_DPM, "timed=1", "features.use=[sift,hog]"]
+    figures = table("table-5.1", *line)
+    for task, published in (("Classification", "60.5"), ("Detection", "28.3")):
+        plain, ours = (figures["score", task, "mean", each] for each in ("Baseline", "CtxSVM_LSI"))
+        assert plain["published"] == published and plain["ours"] != ours["ours"]
+    alone = succeed("evaluate", *DEMO, *SPLITS, "experiment=ch5_baseline", line[-1]).json
+    baseline = figures["score", "Classification", "mean", "Baseline"]["ours"]
+    assert float(baseline) == pytest.approx(100 * alone["value"], abs=1e-3)
+    rounds = table("figure-5.6", *line, "context.rounds=1,2")
+    assert rounds["score", "Classification", "mAP", "0"]["ours"] == baseline
+    assert rounds["score", "Detection", "mAP", "1"]["ours"] == ours["ours"]
+    table("figure-5.7", *line, "context.rounds=1,2")
+    assert Image.open("runs/tables/figure-5.7.png").size == (3000, 1200)
+
+
+def test_a_table_without_test_labels_also_trains_for_the_challenge(demo, monkeypatch, capsys):
+    monkeypatch.setattr("scripts.tables.running.WITHHELD", ["demo"])
+    main("table-5.6", *DEMO, *QUICK_DPM, "features.use=[sift]", "timed=1", "context.rounds=1")
+    out = capsys.readouterr().out
+    folder = Path(out.rpartition("submission (Detection, CtxSVM_AMM): ")[2].strip())
+    assert "→ val" in out and len(list(folder.glob("comp3_det_test_*.txt"))) == 8
 
 
 def test_table_6_1_splits_the_time_into_steps(table):
@@ -158,7 +191,9 @@ def test_a_cell_that_fails_is_named_and_the_rest_are_kept(table):
 @pytest.mark.parametrize("name", NAMES)
 def test_presets_default_to_the_papers_protocol_and_share_their_normalisation(name):
     configs = [Job.of(each).config for each in Layout.named(name).cells([]).values()]
-    assert {config.dataset.test for config in configs} <= {"test", None}  # the publisher's
+    for dataset in (config.dataset for config in configs):
+        is_withheld = getattr(dataset, "edition", "") in ("VOC2010", "VOC2011")
+        assert dataset.test in (["val"] if is_withheld else ["test", None])  # the publisher's
     classifiers = [c for c in configs if not c.detection or c.detection.context]
     assert len({(config.pipeline.norm, config.svm) for config in classifiers}) == 1
 

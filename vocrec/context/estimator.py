@@ -8,7 +8,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import LabelBinarizer
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.utils.validation import (
+    check_is_fitted,
+    check_random_state,
+    column_or_1d,
+    validate_data,
+)
 
 from vocrec.arrays import Array, FloatArray
 from vocrec.context.mixture import Amm
@@ -55,6 +60,7 @@ class ContextSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             f"context_dims must be at least 1, and leave a subject among n_features="
             f"{self.n_features_in_}",
         )
+        y = column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y
         check_classification_targets(y)
         self.binarizer_ = LabelBinarizer(neg_label=-1).fit(y)
         self.classes_, labels = self.binarizer_.classes_, self.binarizer_.transform(y)
@@ -83,8 +89,8 @@ class ContextSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         features = validate_data(self, X, dtype=np.float32, reset=False)
         gram = self._kernel(features)
         samples = self._samples(features, gram, (gram + 1) @ self.plain_coef_.T)
-        rectified = np.column_stack([*map(self._method().score, self.rules_, samples, strict=True)])
-        scores = gram @ self.dual_coef_.T + rectified
+        rectified = map(self._method().scores, self.rules_, samples, strict=True)
+        scores = gram @ self.dual_coef_.T + np.column_stack([each[0] for each in rectified])
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: ArrayLike) -> Array:

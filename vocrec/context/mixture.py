@@ -30,7 +30,7 @@ CLOSED = -1e4
 class Amm(Rectifying):
     modes: int = 20
     weight: float = 0.2
-    dimensions: int = 512  # type: ignore[misc]
+    dimensions: int = 512
     sharpness: float = 1.0  # the usual deviation of a sample's log-posteriors
 
     def __post_init__(self) -> None:

@@ -7,7 +7,6 @@ with x its subject, c its context and s its score without that. u_r says how far
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -63,8 +62,8 @@ class Method(ABC):
     rounds: int = 3
 
     #: The most dimensions that it wants of `Samples.points`.
-    dimensions: ClassVar[int] = 0
-    modes: ClassVar[int] = 1
+    dimensions = 0
+    modes = 1
 
     def __post_init__(self) -> None:
         require(1 <= self.rounds <= MOST_ROUNDS, f"rounds must be from 1 to {MOST_ROUNDS}")
@@ -76,11 +75,11 @@ class Method(ABC):
         rectifiers = np.zeros((self.modes, problem.samples.context.shape[1]))
         return Rule.of(self._open(problem), rectifiers, trust=1), np.zeros(len(problem.labels))
 
-    def score(self, rule: Rule, samples: Samples) -> FloatArray:
-        """Without w·φ(x)."""
-        modes = self.switches(rule.gates, samples)
-        rectified = np.vecdot(modes, samples.context @ rule.rectifiers.T)
-        return rectified + rule.trust * samples.scores + rule.bias
+    def scores(self, rule: Rule, samples: Samples, own: int = 0) -> FloatArray:
+        """(2, samples), but for w·φ(x): with all of the context, and without its `own` column."""
+        shifts = self.switches(rule.gates, samples) @ rule.rectifiers * samples.context
+        scores = shifts.sum(axis=1) + rule.trust * samples.scores + rule.bias
+        return np.stack([scores, scores - shifts[:, own]])
 
     def switches(self, gates: FloatArray, samples: Samples) -> FloatArray:
         """(samples, modes): u"""

@@ -26,7 +26,7 @@ ROWS = 32
 class Rectifying(Method):
     """A subclass instantiates u."""
 
-    modes: int = 2  # type: ignore[misc]
+    modes: int = 2
     weight: float = 0.55  # that the context is multiplied by
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.context import mutual
-from vocrec.context.mutual import Scores, TaskModel
+from vocrec.context.mutual import TaskModel
 from vocrec.context.rule import Method
 from vocrec.context.subjects import Lesson, Subject, box_lessons, box_subjects, places_of
 from vocrec.detection.confidence import Confidence
@@ -90,7 +90,7 @@ class TrainedSystem:
         return cls(system, labels.coefficients, held_out)
 
 
-def _rescored(found: Found, scores: Scores) -> Found:
+def _rescored(found: Found, scores: list[FloatArray]) -> Found:
     new = np.empty(len(found), np.float32)
     new[np.concatenate(places_of(found, len(scores)))] = np.concatenate(scores)
     return replace(found, scores=np.column_stack([new, found.scores[:, 0]]))

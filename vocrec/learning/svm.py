@@ -171,6 +171,11 @@ def _path(
         yield coefficients, scores
 
 
+def scores_under(gram: FloatArray, labels: IntArray, c: float) -> FloatArray:
+    """Of all samples, by one class's SVM."""
+    return next(_path(gram, labels, [c]))[1]
+
+
 def solve_with_free_bias(
     gram: FloatArray, labels: IntArray, costs: FloatArray
 ) -> tuple[FloatArray, float]:

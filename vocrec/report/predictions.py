@@ -10,12 +10,11 @@ from vocrec.report.tables import csv_table, text_table
 
 def predictions_text(predictions: Sequence[Prediction]) -> str:
     def found(each: Prediction) -> str:
-        labels = [f"{name} ({each.probabilities[name]:.2f})" for name in each.labels]
-        if each.boxes:
-            labels = [
-                "{} ({:.2f}) at {:.0f} {:.0f} {:.0f} {:.0f}".format(b.label, b.probability, *b.box)
-                for b in each.boxes
-            ]
+        labels = [
+            "{} ({:.2f}) at {:.0f} {:.0f} {:.0f} {:.0f}".format(b.label, b.probability, *b.box)
+            for b in each.boxes or ()
+        ]
+        labels += [f"{name} ({each.probabilities[name]:.2f})" for name in _unboxed(each)]
         return ", ".join(labels) or f"none; the likeliest is {each.label} ({_best(each):.2f})"
 
     return text_table([[each.image, found(each)] for each in predictions if not each.error])
@@ -30,12 +29,14 @@ def predictions_json(classes: Sequence[str], predictions: Sequence[Prediction]) 
 
 
 def boxes_csv(predictions: Sequence[Prediction]) -> str:
-    """A row for each box, and an empty one for an image that has none."""
+    """A row for each box and each label that has none, and an empty one for an image without."""
     rows = [["image", "label", "probability", "left", "top", "right", "bottom", "error"]]
     for each in predictions:
+        found = [(box.label, box.probability, box.box) for box in each.boxes or ()]
+        found += [(name, each.probabilities[name], ()) for name in _unboxed(each)]
         rows += [
-            [each.image, box.label, f"{box.probability:.6g}", *map(str, box.box), ""]
-            for box in each.boxes or ()
+            [each.image, name, f"{probability:.6g}", *map(str, box or [""] * 4), ""]
+            for name, probability, box in found
         ] or [[each.image, *[""] * 6, each.error or ""]]
     return csv_table(rows)
 
@@ -50,6 +51,11 @@ def predictions_csv(classes: Sequence[str], predictions: Sequence[Prediction]) -
         labels = ";".join(each.labels)
         rows.append([each.image, each.label or "", best, labels, each.error or "", *all_classes])
     return csv_table(rows)
+
+
+def _unboxed(prediction: Prediction) -> list[str]:
+    boxed = {box.label for box in prediction.boxes or ()}
+    return [name for name in prediction.labels if name not in boxed]
 
 
 def _best(prediction: Prediction) -> float | None:

@@ -115,7 +115,7 @@ class ContextGraph(Graph):
     @property
     def _detector(self) -> DetectionGraph | None:
         detection = self.settings.detection
-        return detection and DetectionGraph.assisting(self, detection)
+        return DetectionGraph.assisting(self, detection) if detection else None
 
     def _points(self, images: Images) -> Scores | None:
         """Of one part's whole image. A part that is stored is the quickest to read."""

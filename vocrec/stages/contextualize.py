@@ -96,7 +96,9 @@ class ContextTraining(Fit[TrainedSystem]):
         ours, known = self.classifier, self.examples
         if not isinstance(ours, Classifier):
             return score_lessons(image_subjects(run.value(ours)), known.labels, known.seed)
-        subjects = image_subjects(ours.held_out(run), self.points and run.value(self.points))
+        subjects = image_subjects(
+            ours.held_out(run), run.value(self.points) if self.points else None
+        )
         return kernel_lessons(subjects, ours.labels, ours.kernels(run), run.value(ours).c)
 
 
@@ -161,7 +163,7 @@ class InContext(SetNode[Recognised]):
         scores, count = run.value(self.scores), len(self.images)
         if scores.shape[1] > self.classes:
             scores = scores.reshape(count, self.classes, -1)
-        subjects = image_subjects(scores, self.points and run.value(self.points))
+        subjects = image_subjects(scores, run.value(self.points) if self.points else None)
         sizes = np.array([image.size for image in self.images])
         return run.value(self.system)(self.context, subjects, self.detections.read(run), sizes)
 

@@ -74,8 +74,8 @@ class Outcomes(ABC):
         return {"drawings": options.draw}
 
     def _results_folder(self, node: Node[Any], split: Split) -> Path:
-        store = self.runner.store
-        key = digest([store[node].description, split.name, split.ids, self.graph.classes])
+        store, task = self.runner.store, self.graph.config.options.task
+        key = digest([store[node].description, task, split.name, split.ids, self.graph.classes])
         return store.workdir / "results" / key
 
     def _fit_details(self) -> dict[str, object]:

@@ -96,7 +96,7 @@ class Classifier(Fit[Any]):
         """With a row for each in `coefficients` (classes, rows, samples), class by class."""
 
         def part(classes: slice, vectors: Fused) -> LinearModel:
-            rows = np.vstack(coefficients[classes])
+            rows = coefficients[classes].reshape(-1, len(self.images))
             support = np.flatnonzero(rows.any(axis=0))
             blocks = vectors.columns(run, tuple(self.images[i] for i in support), "train: weights")
             return LinearModel.from_dual(rows[:, support], blocks)

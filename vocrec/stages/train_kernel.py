@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
-
 from vocrec.arrays import FloatArray
 from vocrec.errors import require
 from vocrec.learning.feature_map import AdditiveMap
@@ -37,7 +35,8 @@ class KernelClassifier(Classifier):
     def model(self, run: Run, coefficients: FloatArray) -> KernelModel:
         _, gamma = self._gram_and_gamma(run)
         blocks = self.vectors.columns(run, self.images, "train: support vectors")
-        return KernelModel.from_dual(self.grams[0].kernel, gamma, np.vstack(coefficients), blocks)
+        rows = coefficients.reshape(-1, len(self.images))
+        return KernelModel.from_dual(self.grams[0].kernel, gamma, rows, blocks)
 
     def kernels(self, run: Run) -> Kernels:
         return for_all_classes(self._gram_and_gamma(run)[0])
