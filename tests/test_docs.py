@@ -66,6 +66,7 @@ def test_the_python_examples_run(birds):
     ):
         exec(example, names)
     assert names["found"].label == "owl" and names["search"].best_score_ > 0.8
+    assert names["accuracy"] > 0.8
     assert list(names["guesses"]) == names["labels"] and names["vector"].shape == (8 * 32,)
 
 

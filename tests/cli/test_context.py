@@ -66,6 +66,8 @@ def test_the_whole_system_is_one_model_of_labels_and_boxes(stage, succeed):
     (found,) = api.load("m.h5").predict(in_demo(name), threshold=0)
     chances = [box.probability for box in found.boxes if box.label == "rings"]
     assert pytest.approx(1 / (1 + np.exp(-float(score))), abs=1e-4) in chances
+    other = "dataset.seed=1", "dataset.images=20", "pooling=ghm_object", "side=model"
+    assert "object-maps" in succeed("pool", *TINY, *other, "side.file=m.h5").built
     succeed("predict", "model=m.h5", "images/JPEGImages/00001*", "threshold=1", "output=p.csv")
     rows = list(csv.DictReader(Path("p.csv").read_text().splitlines()))
     assert any(row["label"] for row in rows) and not any(row["left"] for row in rows)
@@ -128,6 +130,7 @@ def test_photos_without_boxes_take_a_detectors_files(album, attempt, members):
             write(f"found/comp3_det_{split}_{kind}.txt", "\n".join(lines))
     summary = album("evaluate", "context=lsi", "context.detections=found", "gmm.size=1").json
     assert (summary["metric"], summary["value"]) == ("mean_class_accuracy", 1)
+    assert any("all but perfect" in note for note in summary["notes"])
 
 
 def test_files_of_one_split_are_not_enough(attempt, theirs):

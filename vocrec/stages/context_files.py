@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
+from vocrec.arrays import FloatArray, IntArray
 from vocrec.datasets.examples import Split
 from vocrec.detection.found import Found
 from vocrec.errors import InputError, require, some
 from vocrec.evaluation import devkit
+from vocrec.evaluation.precision import classification_ap
+
+PERFECT = 0.99
 
 
 def filed_scores(folder: str, split: Split, classes: Sequence[str]) -> FloatArray:
@@ -36,6 +40,16 @@ def filed_boxes(folder: str, split: Split, classes: Sequence[str]) -> Found:
     files = _files("context.detections", folder, "det", split, classes)
     found = Found.concatenated(boxes(name, path) for name, path in files.items())
     return found.resized(split.frames, [image.size for image in split.images])
+
+
+def too_good(key: str, scores: FloatArray, labels: IntArray) -> list[str]:
+    """A remark, if the training images' scores (images, classes) seem learned by heart."""
+    precisions = filter(None, map(classification_ap, scores.T, labels.T, strict=True))
+    remark = (
+        f"context.{key} is all but perfect on the training split. If its models have seen those "
+        "images, it is trusted too much: give out-of-fold results."
+    )
+    return [remark] * (fmean(each.area for each in precisions) > PERFECT)
 
 
 def _files(key: str, name: str, kind: str, split: Split, classes: Sequence[str]) -> dict[str, Path]:

@@ -14,7 +14,7 @@ from vocrec.errors import require
 from vocrec.evaluation.accuracy import is_exclusive
 from vocrec.learning.folds import stratified_folds
 from vocrec.model.graphs import for_other, given
-from vocrec.stages.context_files import filed_boxes, filed_scores
+from vocrec.stages.context_files import filed_boxes, filed_scores, too_good
 from vocrec.stages.contextualize import (
     Components,
     ContextTraining,
@@ -30,7 +30,7 @@ from vocrec.stages.owners import Context
 from vocrec.stages.predict import Scores, scores_of
 from vocrec.stages.train import Gram
 from vocrec.stages.vectors import FirstCell, Fused
-from vocrec.store.nodes import Images, Node, SetNode, is_artifact
+from vocrec.store.nodes import Given, Images, Node, SetNode, is_artifact
 from vocrec.store.plan import Goal
 
 #: The principal components are those of at most so many training images.
@@ -50,8 +50,17 @@ class ContextGraph(Graph):
         return is_exclusive(self.train.labels(self.classes))
 
     def remarks(self, command: str) -> list[str]:
-        own = self._detector.remarks("train") if not self.config.model and self._detector else []
-        return [*super().remarks(command), *own]
+        if self.config.model:
+            return []
+        notes = super().remarks(command) + (
+            self._detector.remarks("train") if self._detector else []
+        )
+        training, labels = self.training, self.training.examples.labels
+        if isinstance(scores := training.classifier, Given):
+            notes += too_good("scores", scores.value, labels)
+        if isinstance(boxes := training.detections.found, Given):
+            notes += too_good("detections", boxes.value.best_scores(*labels.shape), labels)
+        return notes
 
     @cached_property
     def training(self) -> ContextTraining:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from vocrec.evaluation.boxes import mirrored
 from vocrec.features.images import ImageLoader
 from vocrec.model.file import load
 from vocrec.model.model import Model
+from vocrec.stages.contextualize import InContext
 from vocrec.stages.detect import Detected, Finder
 from vocrec.stages.detection_graph import DetectionGraph
 from vocrec.stages.graph import Graph
@@ -150,9 +152,13 @@ class ExportedDetector(_Confidences):
         return [self.file]
 
     def guides(self, graph: Graph) -> list[Guide]:
-        output = self._model.output
+        output: Node[Any] = self._model.output
+        columns = self._columns(graph.classes)
+        if isinstance(output, InContext):
+            places = {column: place for place, column in enumerate(output.detections.columns)}
+            output, columns = output.detections.found, tuple(places.get(k, -1) for k in columns)
         assert isinstance(output, Detected)
-        detector = Detecting(self._columns(graph.classes), output.boxes, output.confidence)
+        detector = Detecting(columns, output.boxes, output.confidence)
         maps = ObjectMaps((detector,), self.power)
         return [Guide(maps, column) for column in range(len(detector.columns))]
 
