@@ -195,7 +195,8 @@ def test_presets_default_to_the_papers_protocol_and_share_their_normalisation(na
         is_withheld = getattr(dataset, "edition", "") in ("VOC2010", "VOC2011")
         assert dataset.test in (["val"] if is_withheld else ["test", None])  # the publisher's
     classifiers = [c for c in configs if not c.detection or c.detection.context]
-    assert len({(config.pipeline.norm, config.svm) for config in classifiers}) == 1
+    chapters = 2 if name in ("table-4.5", "table-7.1") else 1  # each weighs cells in its own way
+    assert len({(config.pipeline.norm, config.svm) for config in classifiers}) == chapters
 
 
 def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():
@@ -212,7 +213,7 @@ def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("table-9.9", "Choose from: figure-3.2, figure-6.3, table-3.2"),
+        ("table-9.9", "Choose from: figure-3.2, .*figure-6.3, table-3.2"),
         ("table-3.2 coding=vlad", "coding would change what table-3.2 compares"),
         ("figure-3.2 caltech101:gmm.size=8", "would change what"),
         ("figure-3.2 +classifier.pipeline.gmm.size=8", "would change what"),

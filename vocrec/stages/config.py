@@ -160,7 +160,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         config = replace(config, model=model, options=replace(options, task=task))
     require(
         not options.maps or (config.options.task == "detection" and not config.has_context),
-        "maps=DIR is for a detector's confidence maps: task=detection, without context.",
+        "maps=DIR is for a detector's confidence maps, without context. Add task=detection.",
     )
     require(
         not options.draw or config.options.task == "classification",

@@ -13,4 +13,4 @@ other_means:
   mean without context: map_no_context
 quoted: [NLPR, NEC]
 notes:
-  - The thesis does not list the features of its "heavy" setting. Ours are those of Table 5.1 and of Table 4.4.
+  - The thesis does not list the features of its "heavy" setting. Ours are those of Table 5.1 and of Table 4.4, each with that table's weights of the cells.

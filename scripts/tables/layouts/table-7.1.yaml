@@ -14,4 +14,4 @@ only:
   context: [Coding+Pooling+Context]
   detector: [Coding+Pooling, Coding+Pooling+Context]
 notes:
-  - The thesis takes the third column from Table 4.4, which has Fisher vectors, and the fourth from Table 5.5, which has bags of words of several features. So do we.
+  - The thesis takes the third column from Table 4.4, which has Fisher vectors, and the fourth from Table 5.5, which has bags of words of several features. So do we, with each table's weights of the cells.
