@@ -128,7 +128,8 @@ def main() -> None:
             matching.class_specific(voc, Path(arguments.detectors), Path(scratch))
     if "context" in parts:
         with TemporaryDirectory(dir="build") as scratch:
-            context.rounds(voc, Path(arguments.detectors), Path(scratch))
+            both = [splits["train"], splits["val"]]
+            context.rounds(voc, both, Path(arguments.detectors), Path(scratch))
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def plain(summary):
 
 @pytest.fixture
 def theirs(demo):
-    """Another system's files for both splits: the objects' boxes, and as many false ones."""
+    """Another system's files for both splits: a class's boxes, among those of others."""
     rng, sets = np.random.default_rng(0), demo / "ImageSets/Main"
     pattern = r"<name>(\w+)<.*?<xmin>(\d+)<.*?<ymin>(\d+)<.*?<xmax>(\d+)<.*?<ymax>(\d+)<"
     for split in ("trainval", "test"):
@@ -44,7 +44,10 @@ def theirs(demo):
         for kind in sorted({each[1] for each in objects}):
             own = [(i, " ".join(box)) for i, name, *box in objects if name == kind]
             lines = [f"{i} {rng.normal(90, 20)} {box}" for i, box in own]
-            lines += [f"{i} {rng.normal(60, 20)} 1 1 9 9" for i in ids[::2]]
+            false = (objects[each] for each in rng.integers(len(objects), size=len(ids)))
+            lines += [
+                f"{i} {rng.normal(75, 20)} {' '.join(b)}" for i, name, *b in false if name != kind
+            ]
             write(f"their boxes (2)/comp3_det_{split}_{kind}.txt", "\n".join(lines))
             lines = [f"{i} {rng.normal(3 * (i in dict(own)))}" for i in ids[1:]]
             write(f"their scores/comp1_cls_{split}_{kind}.txt", "\n".join(lines))
@@ -105,7 +108,24 @@ def test_both_tasks_can_come_from_files(succeed, theirs):
     outcome = succeed(*line, "context=lsi", THEIRS, "context.scores=their scores")
     alone = succeed(*line, "results=their boxes (2)").json["value"]
     assert outcome.built == ["rounds", "system", "recognised"]
-    assert plain(outcome.json) == pytest.approx(alone) and outcome.json["value"] > alone + 0.05
+    assert plain(outcome.json) == pytest.approx(alone)
+    without = succeed(
+        *line, "context=lsi", THEIRS, "context.scores=their scores", "context.modes=0"
+    )
+    assert outcome.json["value"] > max(alone, without.json["value"]) + 0.05
+
+
+def test_their_scores_may_be_on_any_scale(succeed, theirs):
+    line = ["evaluate", *SMALL[:2], "context=lsi", THEIRS]
+    for file in Path("their scores").iterdir():
+        rows = [each.split() for each in file.read_text().splitlines()]
+        lines = [f"{i} {1 / (1 + np.exp(-5 * float(score)))}" for i, score in rows]
+        first = Path(f"images/ImageSets/Main/{file.stem.split('_')[2]}.txt").read_text().split()[0]
+        write(f"saturated/{file.name}", "\n".join([f"{first} -10000", *lines]))
+    usual, odd = (succeed(*line, f"context.scores={e}").json for e in ("their scores", "saturated"))
+    alone = succeed(*line[:3], "results=saturated").json["value"]
+    assert plain(odd) == pytest.approx(alone, abs=1e-3)
+    assert odd["value"] == pytest.approx(usual["value"], abs=0.02)
 
 
 def test_the_test_labels_change_no_score(stage, theirs):

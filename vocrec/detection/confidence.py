@@ -49,6 +49,7 @@ class Confidence:
         is compared, which training on an image hardly moves.
         """
         weights = self.weights.copy()
+        is_absent = is_absent & np.isfinite(held_out) & np.isfinite(whole)
         for k in np.flatnonzero(is_absent.sum(axis=0) >= LEAST_IMAGES):
             theirs, its = (
                 np.quantile(each[is_absent[:, k], k], 0.25) for each in (held_out, whole)

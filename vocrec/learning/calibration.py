@@ -73,6 +73,18 @@ def platt_targets(labels: IntArray) -> FloatArray:
     return np.where(labels > 0, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
 
+def normal_scores(scores: FloatArray, usual: FloatArray) -> FloatArray:
+    """In the same order, on a scale where the `usual` ones are those of a normal distribution."""
+    from scipy.special import ndtri  # slower to import than a prediction is to make
+
+    knots, counts = np.unique(usual[np.isfinite(usual)], return_counts=True)
+    if not len(knots):
+        return np.arctan(scores).astype(np.float32)
+    levels = ndtri((counts.cumsum() - counts / 2) / counts.sum())
+    beyond = (scores - scores.clip(knots[0], knots[-1])) / (np.ptp(knots) or 1)
+    return (np.interp(scores, knots, levels) + np.arctan(beyond)).astype(np.float32)
+
+
 def softmax(logits: FloatArray) -> FloatArray:
     return np.exp(_log_softmax(logits))
 

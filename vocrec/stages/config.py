@@ -105,7 +105,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     classifier = dict(as_section("classifier", values["classifier"]))
     executor = as_section("executor", values["executor"])
     side, side_detectors = side_of(values, options, given)
-    context = context_of(values, options, command, given)
+    context = context_of(values, options, command, given, has_maps=bool(side_detectors))
     is_assistant = side_detectors or context
     config = Config(
         dataset=method("dataset", values["dataset"]),
@@ -151,7 +151,9 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         )
         config = replace(config, dataset=replace(config.dataset, trials=1))
     if options.model and command != "export":
-        model = _agreeing(options.model, config, config.methods, given)
+        model = _agreeing(
+            options.model, config, [*config.methods, *{"context"} & set(given)], given
+        )
         require(
             options.task in model.tasks or "task" not in given,
             f"{options.model} is a model for {model.task}, and not for {options.task}.",
@@ -159,8 +161,13 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         task = options.task if options.task in model.tasks else model.task
         config = replace(config, model=model, options=replace(options, task=task))
     require(
-        not options.maps or (config.options.task == "detection" and not config.has_context),
-        "maps=DIR is for a detector's confidence maps, without context. Add task=detection.",
+        not options.maps or config.options.task == "detection",
+        "maps=DIR is for a detector's confidence maps. Add task=detection.",
+    )
+    require(not (options.maps and config.has_context), "maps=DIR is for a run without context.")
+    require(
+        not context or config.svm.folds >= 3,
+        "context needs svm.folds of at least 3, since it holds two folds out at a time.",
     )
     require(
         not options.draw or config.options.task == "classification",
@@ -177,6 +184,14 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
 
 def _check_side(config: Config) -> None:
     is_guided = isinstance(config.pipeline.pooling, Guided)
+    guided, fused = (
+        config.side.features if config.side else None,
+        len(parts(config.pipeline.features)),
+    )
+    require(
+        not guided or guided <= fused,
+        f"side.features must be at most {fused}, as many as are fused.",
+    )
     require(config.side or not is_guided, "this pooling needs maps. Leave side=none out.")
     require(
         is_guided or not config.side,
@@ -201,7 +216,7 @@ def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collecti
     touched |= set(given) & {"detector.context"}
     is_preset = touched & {"experiment", "backend"} or "detector" in given
     for key in fixed:
-        ours, its = config.methods[key], model.settings.get(key)
+        ours, its = config.methods.get(key), model.settings.get(key)
         require(
             ours == its or not (is_preset or key in touched),
             f"{path} decides {key}: it has {its}, and not {ours}. Leave those settings out.",

@@ -14,7 +14,7 @@ from vocrec.errors import require
 from vocrec.evaluation.accuracy import is_exclusive
 from vocrec.learning.folds import stratified_folds
 from vocrec.model.graphs import for_other, given
-from vocrec.stages.context_files import filed_boxes, filed_scores, too_good
+from vocrec.stages.context_files import ResultFiles, too_good
 from vocrec.stages.contextualize import (
     Components,
     ContextTraining,
@@ -142,8 +142,11 @@ class ContextGraph(Graph):
         return Detections(found, tuple(map(self.classes.index, self._detector.classes)))
 
     def _filed_scores(self, split: Split) -> Node[FloatArray]:
-        return given("scores", filed_scores(str(self.settings.files.scores), split, self.classes))
+        folder = str(self.settings.files.scores)
+        files = ResultFiles("context.scores", folder, self.train, self.classes)
+        return given("scores", files.scores(split))
 
     def _filed_boxes(self, split: Split) -> Detections:
-        found = filed_boxes(str(self.settings.files.detections), split, self.classes)
-        return Detections(given("boxes", found), tuple(range(len(self.classes))))
+        folder = str(self.settings.files.detections)
+        files = ResultFiles("context.detections", folder, self.train, self.classes)
+        return Detections(given("boxes", files.boxes(split)), tuple(range(len(self.classes))))

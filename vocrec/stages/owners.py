@@ -58,8 +58,14 @@ class Context:
 
 
 def context_of(
-    values: Mapping[str, Any], options: Options, command: str, given: Collection[str]
+    values: Mapping[str, Any],
+    options: Options,
+    command: str,
+    given: Collection[str],
+    *,
+    has_maps: bool,
 ) -> Context | None:
+    """With `has_maps`, the detector also serves side information."""
     if not values["context"]:
         require(command != "contextualize", "contextualize needs context=lsi, amm, fuse or mkl.")
         return None
@@ -75,13 +81,15 @@ def context_of(
     )
     require(
         not (files.scores and (command in [*CODED_COMMANDS, "pool"] or options.draw)),
-        "with context.scores there is no classifier, and so nothing to pool or draw.",
+        f"with context.scores there is no classifier, and so nothing to "
+        f"{'draw' if options.draw else command}.",
     )
+    of_both = ["image", "cache", "timed"]
     replaced = {
-        "scores": [*CODED_KEYS, *(["image"] if files.detections else [])],
-        "detections": [] if values["side"] else ["detector"],
+        "scores": {*CODED_KEYS, *of_both} - set(() if files.detections else of_both),
+        "detections": set() if has_maps else {"detector"},
     }
-    for name, key in product(replaced, given):
+    for name, key in product(replaced, set(given) - {"svm.folds"}):
         require(
             not getattr(files, name) or key.partition(".")[0] not in replaced[name],
             f"{key} has no effect, since context.{name} takes its place. Leave it out.",
@@ -146,6 +154,11 @@ def side_of(
         return None, ()
     section = dict(as_section("side", values["side"]))
     sections = {"detector": values["detector"], "side.appearance": section.pop("appearance", None)}
+    require(
+        "_target_" in section,
+        "this pooling reads no maps, so side.* has no effect. Leave it out, or if an experiment "
+        "sets it, start from another, such as experiment=fused.",
+    )
     side = method("side", section)
     if not side.trains_detectors:
         return side, ()
