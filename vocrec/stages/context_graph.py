@@ -52,9 +52,9 @@ class ContextGraph(Graph):
     def remarks(self, command: str) -> list[str]:
         if self.config.model:
             return []
-        notes = super().remarks(command) + (
-            self._detector.remarks("train") if self._detector else []
-        )
+        notes = super().remarks(command)
+        if self._detector:
+            notes += self._detector.remarks("train")
         training, labels = self.training, self.training.examples.labels
         if isinstance(scores := training.classifier, Given):
             notes += too_good("scores", scores.value, labels)
@@ -142,11 +142,12 @@ class ContextGraph(Graph):
         return Detections(found, tuple(map(self.classes.index, self._detector.classes)))
 
     def _filed_scores(self, split: Split) -> Node[FloatArray]:
-        folder = str(self.settings.files.scores)
-        files = ResultFiles("context.scores", folder, self.train, self.classes)
-        return given("scores", files.scores(split))
+        return given("scores", self._files("scores").scores(split))
 
     def _filed_boxes(self, split: Split) -> Detections:
-        folder = str(self.settings.files.detections)
-        files = ResultFiles("context.detections", folder, self.train, self.classes)
-        return Detections(given("boxes", files.boxes(split)), tuple(range(len(self.classes))))
+        found = given("boxes", self._files("detections").boxes(split))
+        return Detections(found, tuple(range(len(self.classes))))
+
+    def _files(self, key: str) -> ResultFiles:
+        folder = getattr(self.settings.files, key)
+        return ResultFiles(f"context.{key}", folder, self.train, self.classes)

@@ -1,5 +1,6 @@
 """What each task has to report of a run with `context`: its figure beside the one without."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,8 +20,8 @@ class _InContext(Outcomes):
     graph: ContextGraph
     graph_type = ContextGraph
 
-    def _judged(self, said: Recognised, split: Split) -> Summary:
-        raise NotImplementedError
+    @abstractmethod
+    def _judged(self, said: Recognised, split: Split) -> Summary: ...
 
     def _cross_validated(self) -> Summary:
         graph, held_out = self.graph, self.runner.value(self.graph.training).held_out
