@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -40,9 +41,10 @@ def rounds(
     heading("With a context that is pure noise (target: a change of at most 0.5)")
     noise = _noise(scratch / "noise", splits)
     for task, key in (("classification", "detections"), ("detection", "scores")):
-        for method in ("lsi", "amm"):
-            command(*line, f"task={task}", f"context={method}", f"context.{key}={noise}")
-            note(f"{task}, context={method}: {change()}")
+        for method, count in product(("lsi", "amm"), (1, 3)):
+            choice = [f"task={task}", f"context={method}", f"context.rounds={count}"]
+            command(*line, *choice, f"context.{key}={noise}")
+            note(f"{' '.join(choice)}: {change()}")
 
 
 def _noise(folder: Path, splits: Sequence[Split]) -> Path:

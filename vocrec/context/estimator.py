@@ -53,17 +53,17 @@ class ContextSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         method, seed = self._method(), check_random_state(self.random_state).randint(2**31)
-        features, y = validate_data(self, X, y, dtype=np.float32, multi_output=True)
+        features, targets = validate_data(self, X, y, dtype=np.float32, multi_output=True)
         require(len(features) <= MOST_SAMPLES, f"ContextSVC takes at most {MOST_SAMPLES:,} samples")
         require(
             1 <= self.context_dims < self.n_features_in_,
             f"context_dims must be at least 1, and leave a subject among n_features="
             f"{self.n_features_in_}",
         )
-        y = column_or_1d(y, warn=True) if y.shape[1:] == (1,) else y
-        check_classification_targets(y)
-        self.binarizer_ = LabelBinarizer(neg_label=-1).fit(y)
-        self.classes_, labels = self.binarizer_.classes_, self.binarizer_.transform(y)
+        targets = column_or_1d(targets, warn=True) if targets.shape[1:] == (1,) else targets
+        check_classification_targets(targets)
+        self.binarizer_ = LabelBinarizer(neg_label=-1).fit(targets)
+        self.classes_, labels = self.binarizer_.classes_, self.binarizer_.transform(targets)
         require(len(self.classes_) > 1, "y has only one class")
         self.subjects_ = features[:, : -self.context_dims].copy()
         # With a free bias it changes no score, and the solver settles far sooner.
