@@ -41,5 +41,5 @@ def widened(model: Model, classes: int) -> Model:
             fitted.spreads[own],
             Sizes(sizes.means[own], sizes.whitening[own]),
         )
-    confidence = Confidence(model.fitted["confidence"].value.weights[own])
+    confidence = Confidence(model.fitted["aligned-confidence"].value.weights[own])
     return with_values(model, classes, {"detector": fitted, "confidence": confidence})

@@ -95,7 +95,7 @@ def test_detection_shares_the_classifiers_codes_and_never_learns_from_the_test_b
     names = [each["metric"] for each in first.json["other_metrics"]]
     assert names == ["map_area", "map_no_context", "map_raw_sum"]
     alone = stage("evaluate", *EMAS, "detector.context=false")
-    assert alone.built == ["confidence", "detections"]
+    assert alone.built == ["confidence", "aligned-confidence", "detections"]
     assert alone.json["value"] == pytest.approx(first.json["other_metrics"][1]["value"], abs=1e-4)
 
     write("images/Annotations/000041.xml", xml(box("dots")))

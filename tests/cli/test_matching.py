@@ -204,7 +204,7 @@ def test_the_estimator_pools_by_saliency():
         ("pooling=ghm_saliency side.power=1", "side=objects"),
         ("pooling=ghm_object detector=none side.appearance=null", "needs a detector"),
         ("pooling=ghm_object detector.context=true", "without context"),
-        ("pooling=ghm_object task=detection", "its own maps"),
+        ("pooling=ghm_object task=detection", "own maps"),
         ("pooling=ghm_object", "no boxes to train a detector on"),
         ("pooling=ghm_object side=folder", "side.root=DIR"),
         ("pooling=ghm_object side=folder side.root=nowhere", "does not exist"),

@@ -1,5 +1,6 @@
 """Every feature, coding and classifier through the stages: fused, compressed and exported."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -48,6 +49,10 @@ def scores(summary):
     return np.column_stack([np.loadtxt(file)[:, 1] for file in files])
 
 
+#: Presets that train one. The tests of the tables and of context run them with a quick one.
+WITH_DETECTOR = "ch4|ch5_(?!baseline)|ch6|best"
+
+
 def labels(name):
     split = listed(Demo(root="images", images=80), name)
     return split.labels(sorted(split.classes))
@@ -64,7 +69,7 @@ def scores_under(kernel, cross):
         *options("features"),
         *options("coding"),
         *(each for each in options("classifier") if "linear" not in each),
-        *(each for each in options("experiment") if "ch6" not in each and "ch4" not in each),
+        *(each for each in options("experiment") if not re.search(WITH_DETECTOR, each)),
         "gmm=kmeans",
         "classifier=chi2 classifier.map_order=1 compression=pq features=[hog,lbp] flip=true",
         "coding=fisher_supercoding compression=pq compression.fragment=7 features.spatial=true",
