@@ -42,4 +42,4 @@ def widened(model: Model, classes: int) -> Model:
             Sizes(sizes.means[own], sizes.whitening[own]),
         )
     confidence = Confidence(model.fitted["aligned-confidence"].value.weights[own])
-    return with_values(model, classes, {"detector": fitted, "confidence": confidence})
+    return with_values(model, classes, {"detector": fitted, "aligned-confidence": confidence})

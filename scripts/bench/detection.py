@@ -78,7 +78,7 @@ def _widened(model: Model, scene: Scene) -> Model:
         "detector": Search(filters, offsets, ones, Sizes(random(2), random(2, 2))),
         "classifier": replace(old["classifier"], model=classifiers),
         "calibration": Calibration(ones, ones, exclusive=True),
-        "confidence": Confidence(random(3 + CLASSES)),
+        "aligned-confidence": Confidence(random(3 + CLASSES)),
     }
     return with_values(model, CLASSES, values)
 
