@@ -81,7 +81,7 @@ def _plain(summary: Summary) -> Metric:
 
 def _gain(after: Summary, before: Summary) -> Metric:
     new, old = after.metrics[0].per_class, before.metrics[0].per_class
-    gains = {name: each and each - (old[name] or 0) for name, each in new.items()}
+    gains = {name: None if ap is None else ap - (old[name] or 0) for name, ap in new.items()}
     return replace(after.metrics[0], per_class=gains)
 
 

@@ -96,9 +96,8 @@ class Layout:
             given = [each for each in given if swept not in by_key([each])]
         groups, dataset = self.groups, by_key(given).get("dataset")
         if dataset and any("dataset" in by_key(each) for each in groups.values()):
-            groups = {
-                dataset: groups.get(dataset, [])
-            }  # one run, and not under another data set's name
+            # One run, and not under another data set's name.
+            groups = {dataset: groups.get(dataset, [])}
         own = {
             Cell(group, row, column): [
                 *self.overrides,

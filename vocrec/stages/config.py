@@ -151,9 +151,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         )
         config = replace(config, dataset=replace(config.dataset, trials=1))
     if options.model and command != "export":
-        model = _agreeing(
-            options.model, config, [*config.methods, *{"context"} & set(given)], given
-        )
+        fixed = [*config.methods, "context"] if "context" in given else config.methods
+        model = _agreeing(options.model, config, fixed, given)
         require(
             options.task in model.tasks or "task" not in given,
             f"{options.model} is a model for {model.task}, and not for {options.task}.",
@@ -184,10 +183,8 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
 
 def _check_side(config: Config) -> None:
     is_guided = isinstance(config.pipeline.pooling, Guided)
-    guided, fused = (
-        config.side.features if config.side else None,
-        len(parts(config.pipeline.features)),
-    )
+    guided = config.side.features if config.side else None
+    fused = len(parts(config.pipeline.features))
     require(
         not guided or guided <= fused,
         f"side.features must be at most {fused}, as many as are fused.",
