@@ -48,6 +48,25 @@ cdef inline void offer(
         best = largest(scores, width * LANES)
 
 
+cdef extern from *:
+    # Inlined into the search, a product loses some of its registers on AVX2, and half its speed.
+    ctypedef void never_inlined "__attribute__((noinline)) void"
+
+
+cdef never_inlined product(
+    const float **rows, Py_ssize_t inputs, const float *panels, Py_ssize_t column, int width,
+    float *scores,
+) noexcept nogil:
+    if width >= TILE_WIDTH:
+        affine_tile(rows, inputs, panels, column, TILE_WIDTH, scores, SLAB)
+    elif width == 3:
+        affine_tile(rows, inputs, panels, column, 3, scores, SLAB)
+    elif width == 2:
+        affine_tile(rows, inputs, panels, column, 2, scores, SLAB)
+    else:
+        affine_tile(rows, inputs, panels, column, 1, scores, SLAB)
+
+
 cdef inline void scan_slab(
     const float *block, Py_ssize_t inputs, const uint16_t *members, Py_ssize_t count,
     const float *panels, Py_ssize_t column, int width, Ranking ranking,
@@ -58,7 +77,7 @@ cdef inline void scan_slab(
     for start from 0 <= start < count by TILE_ROWS:
         for r in range(TILE_ROWS):
             rows[r] = block + members[min(start + r, count - 1)] * inputs
-        affine_tile(rows, inputs, panels, column, width, scores, SLAB)
+        product(rows, inputs, panels, column, width, scores)
         for r in range(min(<Py_ssize_t>TILE_ROWS, count - start)):
             offer(ranking, members[start + r], scores + r * SLAB, width, column)
 
@@ -73,12 +92,8 @@ cdef void scan(
         width = min(<Py_ssize_t>TILE_WIDTH, (stop - column) // LANES)
         if width >= TILE_WIDTH:
             scan_slab(block, inputs, members, count, panels, column, TILE_WIDTH, ranking)
-        elif width == 3:
-            scan_slab(block, inputs, members, count, panels, column, 3, ranking)
-        elif width == 2:
-            scan_slab(block, inputs, members, count, panels, column, 2, ranking)
         else:
-            scan_slab(block, inputs, members, count, panels, column, 1, ranking)
+            scan_slab(block, inputs, members, count, panels, column, width, ranking)
         column += width * LANES
 
 
