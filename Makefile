@@ -28,6 +28,9 @@ bench: vlfeat
 table-%: install
 	@$(BIN)/python -m scripts.tables $@ $(ARGS)
 
+regions-table-%: install
+	@$(BIN)/python -m scripts.tables $@ $(ARGS)
+
 figure-%: install
 	@$(BIN)/python -m scripts.tables $@ $(ARGS)
 

@@ -15,6 +15,7 @@ kernels = {
   'detection/dpm': ['_deformation', '_fourier', '_peaks', '_placement'],
   'features': ['_color', '_hog', '_lbp', '_pca', '_pyramid', '_sift'],
   'learning': ['_constraints', '_descent', '_kernels', '_svm'],
+  'regions': ['_inference', '_pooling'],
   'simd': ['_halves'],
 }
 included = files(

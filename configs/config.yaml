@@ -24,6 +24,9 @@ vocabulary: null  # a model whose vocabulary is reused
 flip: false  # true also trains on the mirror images
 maps: null  # a folder for a detector's confidence maps
 draw: null  # a folder for pictures of some test images' maps and cells
+query: null  # for retrieve: an image file, or the name of a test image; else one at random
+label: null  # the class whose regions retrieve compares; else the query's likeliest
+matches: 8  # how many images retrieve lists
 timed: 0  # how many test images evaluate times the pipeline on
 
 image:

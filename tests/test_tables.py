@@ -47,7 +47,9 @@ def test_table_3_2_has_our_figures_beside_the_published(table, succeed):
     assert " | ".join(["mean", *cells]) in " ".join(table.out.split())
 
 
-@pytest.mark.parametrize("name", [f"table-{n}" for n in (3.2, 4.4, 4.5, 5.1, 5.5, 5.6, 6.3, 7.2)])
+@pytest.mark.parametrize(
+    "name", [*(f"table-{n}" for n in (3.2, 4.4, 4.5, 5.1, 5.5, 5.6, 6.3, 7.2)), "regions-table-2"]
+)
 def test_the_published_class_figures_average_to_the_published_means(name):
     figures = Layout.named(name).published_figures()
     for (_, cell), mean in filter(lambda item: item[0][1].row == "mean", figures.items()):
@@ -151,6 +153,18 @@ def test_figure_6_3_measures_both_detectors_beside_the_published_estimates(demo)
             main("figure-6.3", bad)
 
 
+def test_the_tables_of_adaptable_regions_share_their_runs(table):
+    quick = ["dataset.train_per_class=1", "classifier.rounds=1", "svm.c=3"]
+    means = [each for key, each in table("regions-table-1", *quick).items() if key[2] == "mean"]
+    published = ["54.7", "56.5", "57.2", "58.2", "55.8", "59.3", "58.1", "59.5"]
+    assert [each["published"] for each in means] == published
+    assert len({each["ours"] for each in means}) > 5
+    second = table("regions-table-2", *quick)
+    assert second["score", "", "mean", "(6) +CRF"]["ours"] == means[5]["ours"]
+    assert second["score", "", "mean", "OCP"]["published"] == "57.2"
+    assert "\nbuild" not in table.err
+
+
 def test_table_3_3_keeps_others_results_out_of_our_columns(table):
     figures = table("table-3.3", "dataset.train_per_class=5", "dataset.trials=2")
     quoted, ours = (figures["score", "dSIFT", row, "5"] for row in ("MultiFea", "FV+SC"))
@@ -232,11 +246,10 @@ def test_a_mistake_gets_a_message_and_no_work(tmp_path, monkeypatch, line, messa
 
 
 def test_make_passes_the_name_and_the_overrides():
-    line = ["make", "--dry-run", "--old-file=install", "table-3.4", "figure-3.2", "ARGS=seed=1"]
+    names = ["table-3.4", "figure-3.2", "regions-table-1"]
+    line = ["make", "--dry-run", "--old-file=install", *names, "ARGS=seed=1"]
     shown = subprocess.run(line, cwd=HERE.parents[1], capture_output=True, text=True).stdout
-    assert (
-        "scripts.tables table-3.4 seed=1" in shown and "scripts.tables figure-3.2 seed=1" in shown
-    )
+    assert all(f"scripts.tables {name} seed=1" in shown for name in names)
 
 
 def test_a_class_name_stays_text():

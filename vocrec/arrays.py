@@ -18,7 +18,7 @@ type IntArray = NDArray[np.integer[Any]]
 class Records:
     """A dataclass whose fields are arrays, each with a row for every record."""
 
-    def __getitem__(self, chosen: Array | slice | tuple[int, ...]) -> Self:
+    def __getitem__(self, chosen: Array | slice | int | tuple[Array | slice | int, ...]) -> Self:
         return type(self)(*(array[chosen] for array in vars(self).values()))
 
     @classmethod

@@ -22,6 +22,7 @@ from scripts.bench import (
     part_model,
     pipeline,
     predict,
+    regions,
     words,
 )
 from vocrec.cli.failures import reporting_failures
@@ -36,7 +37,7 @@ from vocrec.simd import INSTRUCTION_SET
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
     *("pipeline", "job", "predict", "detect", "train-detector", "dpm", "train-dpm"),
-    *("saliency", "ghm", "context"),
+    *("saliency", "ghm", "context", "regions", "train-regions"),
 )
 SAMPLE = 256_000
 
@@ -47,7 +48,7 @@ def main() -> None:
     parser.add_argument(
         "--detectors",
         default="build/detectors",
-        help="the workdir of the detectors for ghm and context",
+        help="the workdir of the trained models for ghm, context and regions",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     arguments = parser.parse_args()
@@ -130,6 +131,13 @@ def main() -> None:
         with TemporaryDirectory(dir="build") as scratch:
             both = [splits["train"], splits["val"]]
             context.rounds(voc, both, Path(arguments.detectors), Path(scratch))
+    if "regions" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            fisher, workdir = (projection, mixture), Path(arguments.detectors)
+            regions.searching(voc, shuffled[-20:], fisher, workdir, Path(scratch))
+    if "train-regions" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            regions.training(voc, Path(scratch))
 
 
 if __name__ == "__main__":

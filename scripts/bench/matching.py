@@ -6,9 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image
-
-from scripts.bench.timing import Usage, command, compare, each, heading, note
+from scripts.bench.timing import Usage, command, compare, each, heading, in_three_sizes, note
 from vocrec.datasets.pictures import ImageFile
 from vocrec.model.file import load
 from vocrec.model.graphs import in_order
@@ -27,13 +25,9 @@ def saliency(overrides: Sequence[str], paths: Sequence[Path], scratch: Path) -> 
     command("export", *overrides, *few, f"model={file}", f"workdir={scratch}")
     nodes = in_order(load(file).output)
     maps, codes = (next(n for n in nodes if isinstance(n, kind)) for kind in (SideMaps, Encoded))
-    sizes = {"VOC": list(paths)}
-    for size in ((64, 64), (4000, 3000)):
-        sizes["{} × {}".format(*size)] = [path := scratch / f"{size[0]}.jpg"] * 5
-        Image.open(paths[0]).resize(size).save(path)
 
     heading("From a JPEG, CPU time on one thread")
-    for name, files in sizes.items():
+    for name, files in in_three_sizes(paths, scratch).items():
         images = list(map(ImageFile.of, files))
         ours, peer = (
             each(lambda i, n: ImageValues(MemoryRun(), i)(n), images, [n] * len(images), repeats=3)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import Image
+
 VOCREC = Path(sys.executable).with_name("vocrec")
 
 
@@ -56,6 +58,15 @@ def each(task: Callable[..., object], *columns: Sequence[object], repeats: int =
             task(*arguments)
 
     return min(timed(run)[0] for _ in range(repeats)) / len(columns[0])
+
+
+def in_three_sizes(paths: Sequence[Path], scratch: Path) -> dict[str, list[Path]]:
+    """These images, and a very small and a very large copy of the first."""
+    sizes = {"VOC": list(paths)}
+    for size in ((64, 64), (4000, 3000)):
+        sizes["{} × {}".format(*size)] = [path := scratch / f"{size[0]}.jpg"] * 5
+        Image.open(paths[0]).resize(size).save(path)
+    return sizes
 
 
 def heading(text: str) -> None:

@@ -181,7 +181,7 @@ def test_the_command_line_and_python_have_the_same_defaults(vocrec, choices):
     assert all(each.detector == type(each.detector)() for each in config.side_detectors)
 
 
-@pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored", "dpm"])
+@pytest.mark.parametrize("name", ["emas", "ess", "emas_rescored", "dpm", "regions"])
 def test_detectors_have_the_same_defaults_in_python(vocrec, name):
     composed = vocrec("detect", "--cfg", "job", f"detector={name}", "--resolve").out
     config = load_config(OmegaConf.to_container(OmegaConf.create(composed)), "detect", [])

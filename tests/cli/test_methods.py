@@ -68,7 +68,7 @@ def scores_under(kernel, cross):
     [
         *options("features"),
         *options("coding"),
-        *(each for each in options("classifier") if "linear" not in each),
+        *(each for each in options("classifier") if not re.search("linear|regions", each)),
         *(each for each in options("experiment") if not re.search(WITH_DETECTOR, each)),
         "gmm=kmeans",
         "classifier=chi2 classifier.map_order=1 compression=pq features=[hog,lbp] flip=true",

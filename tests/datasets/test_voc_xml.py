@@ -14,6 +14,14 @@ def read(tmp_path):
     return lambda content: annotate(Example("a", Path()), write(tmp_path / "a.xml", content))
 
 
+def test_objects_without_any_box_only_label_the_image(read):
+    bare = "<object><name>cat</name></object>"
+    bare += "<object><name>dog</name><difficult>1</difficult></object>"
+    example = read(xml(bare))
+    assert (example.labels, example.boxes, example.fault) == ({"cat": 1, "dog": 0}, None, None)
+    assert "needs a number" in read(xml(bare, box())).fault
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -56,7 +56,7 @@ def _output(config: DictConfig) -> str | None:
     """Where the outcome goes. It is read apart from the rest, which may be invalid."""
     output, *inputs = (
         OmegaConf.select(config, key, throw_on_resolution_failure=False)
-        for key in ("output", "dataset.root", "model", "vocabulary", "side.file")
+        for key in ("output", "dataset.root", "model", "vocabulary", "side.file", "query")
     )
     if output is None or config.get("dry_run"):
         return None

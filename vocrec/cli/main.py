@@ -30,6 +30,7 @@ COMMANDS = {
     **STAGES,
     "export": "train, and write the model as one file: model=FILE",
     "predict": "label new images, or find boxes in them: model=FILE images=PATH",
+    "retrieve": "list and picture the test images most like a query, by their regions: query=FILE",
     "status": "list the artifacts in the workdir",
     "prune": "remove artifacts, after showing which",
 }
@@ -53,6 +54,7 @@ examples:
   vocrec evaluate -m gmm.size=16,64,256
   vocrec evaluate dataset=voc07 task=detection results=DIR
   vocrec evaluate dataset=voc07 context=amm
+  vocrec evaluate dataset=folder dataset.root=photos classifier=regions draw=drawn/
   vocrec export task=detection dataset=coco dataset.root=cells model=cells.h5
   vocrec predict model=cells.h5 images=new/ draw=drawn/
 
@@ -123,6 +125,8 @@ def _run(command: str, arguments: list[str], task: Callable[[Any], None]) -> Non
         arguments = ["task=detection", *arguments]
     if command == "contextualize" and not given.keys() & {"context", "experiment"}:
         arguments = ["context=lsi", *arguments]
+    if command == "retrieve" and not given.keys() & {"classifier", "model"}:
+        arguments = ["classifier=regions", *arguments]
     _launch(command, [f"hydra.job.name={command}", *for_hydra(arguments)], task)
 
 

@@ -15,10 +15,10 @@ from vocrec.errors import require
 PATH_KEYS = (
     *("dataset.root", "dataset.image_root", "model", "vocabulary", "maps"),
     *("side.root", "side.file", "context.scores", "context.detections"),
-    *("output", "draw", "results", "workdir"),
+    *("output", "draw", "results", "workdir", "query"),
 )
 TEXT_KEYS = (
-    *("dataset.mirror", "dataset.label_separators", "side.label"),
+    *("dataset.mirror", "dataset.label_separators", "side.label", "label"),
     *(f"dataset.{kind}_column" for kind in ("path", "label", "split", "group")),
 )
 _FLAGS = (

@@ -51,7 +51,7 @@ def predict(request: Request, paths: Sequence[str]) -> None:
     if drawings and detects:
         draw_all(predictions, model.classes, drawings, workers)
     elif drawings:
-        from vocrec.stages.draw_cells import draw_predicted  # most predictions draw nothing
+        from vocrec.stages.draw import draw_predicted  # most predictions draw nothing
 
         draw_predicted(model.reading(request.side_root), predictions, drawings, workers)
     require(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +21,18 @@ _FLAGS = {"1": True, "true": True, "0": False, "false": False, "": False, "unspe
 def annotate(example: Example, path: Path, classes: Collection[str] | None = None) -> Example:
     """The example with the objects in the file, or with the reason why it has none.
 
-    Given `classes`, which are in lower case, any other name is a fault.
+    Given `classes`, which are in lower case, any other name is a fault. If no object has a box,
+    they only label the image.
     """
     try:
         root = _parse(path)
-        boxes = [_annotation(element, classes) for element in root.iterchildren("object")]
+        objects = root.findall("object")
+        is_boxed = not objects or root.find("object/bndbox") is not None
+        boxes = [_annotation(element, classes, is_boxed) for element in objects]
     except InputError as error:
         return example.with_fault(f"{path}: {error}")
-    return example.with_boxes(boxes, _size(root))
+    example = example.with_boxes(boxes, _size(root))
+    return example if is_boxed else replace(example, boxes=None)
 
 
 def _parse(path: Path) -> etree._Element:
@@ -67,7 +72,9 @@ def _size(root: etree._Element) -> tuple[int, int] | None:
     return (round(numbers[0]), round(numbers[1])) if numbers else None
 
 
-def _annotation(element: etree._Element, classes: Collection[str] | None) -> Annotation:
+def _annotation(
+    element: etree._Element, classes: Collection[str] | None, is_boxed: bool
+) -> Annotation:
     where, texts = f"the object on line {element.sourceline}", _texts(element)
     name, flag = " ".join(texts.get("name", "").split()), texts.get("difficult", "").lower()
     require(name, f"{where} has no name")
@@ -75,7 +82,7 @@ def _annotation(element: etree._Element, classes: Collection[str] | None) -> Ann
         require(name.lower() in classes, f"'{name}' is not a class of this data set")
         name = name.lower()
     require(flag in _FLAGS, f"{where} has difficult='{flag}', which should be 0 or 1")
-    corners = _numbers(element, "bndbox", CORNERS)
+    corners = _numbers(element, "bndbox", CORNERS) if is_boxed else [0.0] * len(CORNERS)
     require(corners, f"{where} needs a number for each of {', '.join(CORNERS)}")
     (left, right), (top, bottom) = sorted(corners[::2]), sorted(corners[1::2])
     box = from_devkit(np.array([left, top, right, bottom]))

@@ -6,25 +6,25 @@ import numpy as np
 
 from vocrec.arrays import ByteArray, FloatArray
 
-#: It works on a copy whose longer side is at most this: the cost grows faster than the pixels.
-SIDE = 256
-
 
 @dataclass(frozen=True)
 class SelectiveSearch:
     most: int
+    #: It works on a copy whose longer side is at most this: the cost grows faster than the pixels.
+    side: int = 256
+    grain: int = 50  # the k of the finest segmentation, and the step to each coarser one
 
     def __call__(self, image: ByteArray) -> FloatArray:
         """Boxes in an RGB image: the `most` largest, since OpenCV's own order is random."""
         import cv2  # slow to import
 
         size = np.array(image.shape[1::-1])
-        small = np.maximum(1, np.rint(size * min(1, SIDE / size.max()))).astype(int)
+        small = np.maximum(1, np.rint(size * min(1, self.side / size.max()))).astype(int)
         search = cv2.ximgproc.segmentation.createSelectiveSearchSegmentation()
         search.setBaseImage(
             cv2.resize(image[..., ::-1], small.tolist(), None, 0, 0, cv2.INTER_AREA)
         )
-        search.switchToSelectiveSearchFast(base_k=50, inc_k=50)
+        search.switchToSelectiveSearchFast(base_k=self.grain, inc_k=self.grain)
         found = np.unique(np.reshape(search.process(), (-1, 4)), axis=0)
         found = found[np.argsort(-found[:, 2] * found[:, 3], kind="stable")[: self.most]]
         boxes = np.hstack([found[:, :2], found[:, :2] + found[:, 2:]])

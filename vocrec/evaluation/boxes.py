@@ -53,13 +53,13 @@ def clipped(boxes: FloatArray, size: ArrayLike) -> FloatArray:
     return np.clip(boxes, 0, np.tile(size, 2).astype(boxes.dtype))
 
 
-def mirrored(boxes: FloatArray, widths: ArrayLike) -> FloatArray:
+def mirrored(boxes: Array, widths: ArrayLike) -> Array:
     """In images of these widths, with left and right exchanged."""
     left, top, right, bottom = boxes.T
     return np.column_stack([widths - right, top, widths - left, bottom])
 
 
-def overlap(a: FloatArray, b: FloatArray) -> FloatArray:
+def overlap(a: Array, b: Array) -> FloatArray:
     """Intersection over union. The axes before the last broadcast."""
     shared = _intersection(a, b)
     union = _area(a) + _area(b) - shared

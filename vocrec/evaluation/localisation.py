@@ -1,7 +1,7 @@
-"""ILSVRC's measures, for images that are each of one class (Chen 2013, section 6.5.4).
+"""Measures of each image's best box: CorLoc, and those of ILSVRC (Chen 2013, section 6.5.4).
 
-An image is classified if its class is among five guesses, and localised if the best box of that
-class also overlaps one of its objects. Then error_det = 1 − (1 − error_cls) · acc_det.
+In ILSVRC an image is classified if its one class is among five guesses, and localised if the best
+box of that class also overlaps one of its objects. Then error_det = 1 − (1 − error_cls) · acc_det.
 """
 
 from collections.abc import Sequence
@@ -33,6 +33,18 @@ def best_boxes(detections: Detections, images: int) -> tuple[FloatArray, FloatAr
 def located(boxes: FloatArray, objects: Objects) -> IntArray:
     """The images whose one box overlaps an object enough."""
     return objects.images[overlap(boxes[objects.images], objects.boxes) >= MIN_OVERLAP]
+
+
+def correct_localisation(detections: Detections, objects: Objects) -> float | None:
+    """CorLoc (Deselaers et al. 2012): the share of a class's images whose best box is right.
+
+    Images with only difficult objects do not count.
+    """
+    shown = np.unique(objects.images[~objects.difficult])
+    _, boxes = best_boxes(
+        detections, 1 + np.append(detections.images, objects.images).max(initial=0)
+    )
+    return float(np.isin(shown, located(boxes, objects)).mean()) if len(shown) else None
 
 
 def top5_metrics(

@@ -1,18 +1,6 @@
 from vocrec.arrays import Array, FloatArray, IntArray
 
 class Dual:
-    def __init__(
-        self,
-        rows: Array,
-        margins: FloatArray,
-        costs: FloatArray,
-        shares: FloatArray,
-        violations: FloatArray,
-        variances: FloatArray,
-        lower: FloatArray,
-        free: FloatArray,
-        weights: FloatArray,
-    ) -> None: ...
     def start(self, members: IntArray) -> None: ...
     def sweep(
         self,
@@ -21,3 +9,11 @@ class Dual:
         order: IntArray,
         gaps: FloatArray,
     ) -> None: ...
+
+class Bounded(Dual):
+    def __init__(
+        self, variances: FloatArray, lower: FloatArray, free: FloatArray, *rest: Array
+    ) -> None: ...
+
+class Scaled(Dual):
+    def __init__(self, scales: FloatArray, *rest: Array) -> None: ...

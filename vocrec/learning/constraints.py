@@ -8,15 +8,16 @@ met, and pays for the one that it misses by most:
 with w ≥ lower. It is solved in the dual, where w = max(lower, mean + variance · Σ α_j x_j).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vocrec.arrays import Array, FloatArray, IntArray, Records
+from vocrec.arrays import Array, BoolArray, FloatArray, IntArray, Records
 from vocrec.errors import require
 from vocrec.learning.descent import RUN
-from vocrec.simd import load_kernel, padded_rows
+from vocrec.simd import aligned_zeros, load_kernel, padded_rows
 
 if TYPE_CHECKING:
     from vocrec.learning import _constraints
@@ -28,6 +29,8 @@ else:
 TOLERANCE = 0.03
 #: Sweeps over all examples, and after each, sweeps over those that are unsettled.
 MOST_SWEEPS = 30, 5
+#: Sweeps over a few constraints, while the rest wait.
+IMPROVING_SWEEPS = 3
 #: The share of the room that is cleared when it is full.
 CLEARED = 0.25
 
@@ -106,24 +109,81 @@ class ConstraintCache:
 
     def solve(self, prior: Prior, c: float, tolerance: float = TOLERANCE) -> FloatArray:
         """The weights, with each cost times `c`. It starts from the last solution."""
-        held, members = self._held, np.flatnonzero(self._taken)
-        shares, violations = self._shares, self._violations
-        members = members[np.argsort(held.examples[members], kind="stable")]
-        starts = np.append(np.unique(held.examples[members], return_index=True)[1], len(members))
+        held = self._held
         variances, lower, free = map(padded_rows, (prior.variances, prior.lower, prior.means))
         weights, costs = padded_rows(np.maximum(free, lower)), held.costs * np.float32(c)
-        dual = _constraints.Dual(
-            held.rows, held.margins, costs, shares, violations, variances, lower, free, weights
+        state = self._shares, self._violations, weights
+        dual = _constraints.Bounded(variances, lower, free, held.rows, held.margins, costs, *state)
+        members = np.flatnonzero(self._taken)
+        _ascend(
+            dual, members, held.examples, self._shares, lambda: tolerance * prior.penalty(weights)
         )
-        dual.start(members[shares[members] > 0])
-        gaps = np.zeros(len(starts) - 1, np.float32)
-        shuffled = np.random.default_rng(0).permutation
-        for _ in range(MOST_SWEEPS[0]):
-            dual.sweep(members, starts, shuffled(len(gaps)), gaps)
-            if gaps.sum() <= tolerance * prior.penalty(weights):
-                break
-            spent = np.add.reduceat(shares[members], starts[:-1])
-            unsettled = np.flatnonzero((gaps > 0) | (spent > 0))
-            for _ in range(MOST_SWEEPS[1]):
-                dual.sweep(members, starts, shuffled(unsettled), gaps)
         return weights
+
+
+@dataclass(frozen=True)
+class ScaledRows:
+    """Constraints w·x ≥ 1 of one cost, whose values differ too much in size for bytes alone.
+
+    Each block of a row has a scale, and is not read where that is 0. One more row, all of whose
+    scales are 0, comes after the constraints.
+    """
+
+    rows: Array  # (constraints + 1, blocks of whole runs), as signed bytes
+    scales: FloatArray  # (constraints + 1, blocks)
+
+    def solve(
+        self, examples: IntArray, taken: BoolArray, shares: FloatArray, c: float, tolerance: float
+    ) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """The weights of those `taken`, from their last `shares`; the new ones; the violations."""
+        shares = np.pad(shares * taken, (0, 1))
+        weights, violations = aligned_zeros(self.rows.shape[1]), np.full_like(shares, -np.inf)
+        dual, members = self._dual(c, shares, violations, weights), np.flatnonzero(taken)
+        _ascend(dual, members, examples, shares, lambda: tolerance * (weights @ weights) / 2)
+        return weights, shares[:-1], violations[:-1]
+
+    def improve(
+        self, examples: IntArray, shares: FloatArray, weights: FloatArray, c: float
+    ) -> FloatArray:
+        """Their new shares, if they are a few of the constraints that `weights` are made of.
+
+        Those are changed in place. The other constraints' shares stay as they are.
+        """
+        shares = np.pad(shares, (0, 1))
+        dual = self._dual(c, shares, np.zeros_like(shares), weights)
+        members, starts = _by_example(np.arange(len(examples)), examples)
+        gaps = np.zeros(len(starts) - 1, np.float32)
+        for order in map(np.random.default_rng(0).permutation, [len(gaps)] * IMPROVING_SWEEPS):
+            dual.sweep(members, starts, order, gaps)
+        return shares[:-1]
+
+    def _dual(self, c: float, *state: FloatArray) -> _constraints.Dual:
+        ones = np.ones(len(self.rows), np.float32)
+        return _constraints.Scaled(self.scales, self.rows, ones, ones * np.float32(c), *state)
+
+
+def _by_example(members: IntArray, examples: IntArray) -> tuple[IntArray, IntArray]:
+    """Sorted so, with where each example's start, and the end."""
+    members = members[np.argsort(examples[members], kind="stable")]
+    return members, np.append(np.unique(examples[members], return_index=True)[1], len(members))
+
+
+def _ascend(
+    dual: _constraints.Dual,
+    members: IntArray,
+    examples: IntArray,
+    shares: FloatArray,
+    allowed_gap: Callable[[], float],
+) -> None:
+    members, starts = _by_example(members, examples)
+    dual.start(members[shares[members] > 0])
+    gaps = np.zeros(len(starts) - 1, np.float32)
+    shuffled = np.random.default_rng(0).permutation
+    for _ in range(MOST_SWEEPS[0]):
+        dual.sweep(members, starts, shuffled(len(gaps)), gaps)
+        if gaps.sum() <= allowed_gap():
+            break
+        spent = np.add.reduceat(shares[members], starts[:-1])
+        unsettled = np.flatnonzero((gaps > 0) | (spent > 0))
+        for _ in range(MOST_SWEEPS[1]):
+            dual.sweep(members, starts, shuffled(unsettled), gaps)

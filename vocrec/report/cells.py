@@ -1,13 +1,10 @@
 """A picture of an image, its map, and its points' cells at each level."""
 
-from pathlib import Path
-
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from vocrec.arrays import ByteArray, FloatArray, IntArray
 from vocrec.features.points import Points
-from vocrec.files import replacing
 from vocrec.pooling.partition import Partition
 from vocrec.report.drawing import colour_of
 
@@ -15,9 +12,9 @@ from vocrec.report.drawing import colour_of
 TINT, GAP = 0.6, 4
 
 
-def save_cells(
-    path: Path, pixels: ByteArray, side: FloatArray | None, points: Points, partition: Partition
-) -> None:
+def with_cells(
+    pixels: ByteArray, side: FloatArray | None, points: Points, partition: Partition
+) -> Image.Image:
     """From the left: the photograph, any map from its least value to its largest, and the levels.
 
     What is left grey has no points.
@@ -31,8 +28,7 @@ def save_cells(
     row = Image.new("RGB", (len(panels) * (photo.width + GAP) - GAP, photo.height), "white")
     for place, panel in enumerate(panels):
         row.paste(panel, (place * (photo.width + GAP), 0))
-    with replacing(path) as temporary:
-        row.save(temporary, "JPEG", quality=90)
+    return row
 
 
 def _shaded(side: FloatArray) -> Image.Image:

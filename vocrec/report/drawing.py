@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
@@ -10,6 +11,9 @@ from vocrec.files import is_writable, replacing
 from vocrec.model.prediction import Prediction
 from vocrec.parallel import Workers
 from vocrec.report.tables import printable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 BOXES_SUFFIX, CELLS_SUFFIX = ".boxes.jpg", ".cells.jpg"
 LOADER = ImageLoader(max_side=1600)
@@ -57,5 +61,9 @@ def _draw(prediction: Prediction, classes: Sequence[str], path: Path) -> None:
         draw.rectangle(box, outline=colour, width=unit + 1)
         draw.rectangle(draw.textbbox(corner, text, font, "lt", stroke_width=unit), fill=colour)
         draw.text(corner, text, "black", font, "lt")
+    save_jpeg(path, image)
+
+
+def save_jpeg(path: Path, image: Image) -> None:
     with replacing(path) as temporary:
         image.save(temporary, "JPEG", quality=90)

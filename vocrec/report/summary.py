@@ -14,7 +14,7 @@ from vocrec.report.confusion import confusion_text
 from vocrec.report.tables import percent, printable, text_table
 
 #: The details that are places to look, and so are printed.
-PLACES = ["confusion_file", "results", "submission", "maps", "drawings"]
+PLACES = ["confusion_file", "results", "submission", "maps", "drawings", "sheet"]
 PLACES += ["artifact", "model", "data"]
 
 

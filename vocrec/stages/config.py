@@ -13,6 +13,7 @@ from vocrec.model.file import load
 from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.pooling.guided import Guided
+from vocrec.regions.method import Regions
 from vocrec.stages.options import Options
 from vocrec.stages.owners import (
     PIPELINE_KEYS,
@@ -21,6 +22,7 @@ from vocrec.stages.owners import (
     context_of,
     detection_of,
     pipeline_of,
+    require_llc,
     side_of,
 )
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
@@ -49,7 +51,7 @@ class Cache:
 class Config:
     dataset: Source
     pipeline: Pipeline  # the classifier's
-    classifier: Learner
+    classifier: Learner | Regions
     svm: Svm
     budget: float
     workers: Workers
@@ -68,6 +70,11 @@ class Config:
     @property
     def has_context(self) -> bool:
         return "context" in (self.model.settings if self.model else self.methods)
+
+    @property
+    def has_regions(self) -> bool:
+        methods = self.model.settings if self.model else self.methods
+        return any(isinstance(methods.get(key), Regions) for key in ("classifier", "detector"))
 
     @property
     def methods(self) -> dict[str, Any]:
@@ -103,6 +110,9 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         require(key in values, f"{key} cannot be removed from the config")
     options = settings(Options, "", {key: values[key] for key in OPTION_KEYS})
     classifier = dict(as_section("classifier", values["classifier"]))
+    svm = dict(as_section("svm", values["svm"]))
+    if "svm.c" in given and svm.get("c") and "svm.grid" not in given:
+        svm.pop("grid", None)  # that a method or a preset brings
     executor = as_section("executor", values["executor"])
     side, side_detectors = side_of(values, options, given)
     context = context_of(values, options, command, given, has_maps=bool(side_detectors))
@@ -111,7 +121,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         dataset=method("dataset", values["dataset"]),
         pipeline=pipeline_of(values, "classifier.pipeline", classifier.pop("pipeline", {}), given),
         classifier=method("classifier", classifier),
-        svm=settings(Svm, "svm", values["svm"]),
+        svm=settings(Svm, "svm", svm),
         budget=parse_bytes(settings(Cache, "cache", values["cache"]).budget),
         workers=method("executor", {"threads": options.threads or usable_cores(), **executor}),
         options=options,
@@ -121,6 +131,7 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         side_detectors=side_detectors,
     )
     if not options.model or command == "export":
+        _check_regions(config, command, given)
         _check_side(config)
     for key in ("features", "coding"):
         refuse_unused_parts(key, values[key], given)
@@ -172,6 +183,10 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         not options.draw or config.options.task == "classification",
         "draw=DIR is for a classifier's cells here. `vocrec predict` draws a detector's boxes.",
     )
+    require(
+        command != "retrieve" or (config.has_regions and config.options.task == "classification"),
+        "retrieve compares the labels of regions. It needs classifier=regions, or a model of that.",
+    )
     if options.vocabulary:
         lender = _agreeing(options.vocabulary, config, VOCABULARY_KEYS, given)
         lent = {key: lender.settings[key] for key in VOCABULARY_KEYS}
@@ -179,6 +194,28 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         if own := config.detection:
             config = replace(config, detection=replace(own, pipeline=replace(own.pipeline, **lent)))
     return config
+
+
+def _check_regions(config: Config, command: str, given: Collection[str]) -> None:
+    if not isinstance(config.classifier, Regions):
+        return
+    require(
+        not (config.context or config.detection),
+        "classifier=regions has no vectors for context to rest on. To find boxes with regions, "
+        "use task=detection detector=regions.",
+    )
+    require_llc(config.pipeline)
+    for key in given:
+        section = key.removeprefix("classifier.pipeline.").partition(".")[0]
+        require(
+            section not in ("pooling", "norm", "compression", "side"),
+            f"{key} has no effect, since classifier=regions pools for itself. Leave it out.",
+        )
+    require(not config.side, "classifier=regions reads no maps. Start from another experiment.")
+    require(
+        not (config.options.draw and command == "pool"),
+        "regions are drawn once they are learned. Use `vocrec evaluate draw=DIR`.",
+    )
 
 
 def _check_side(config: Config) -> None:

@@ -11,10 +11,9 @@ from vocrec.arrays import FloatArray
 from vocrec.datasets.pictures import Picture
 from vocrec.detection.confidence import Confidence
 from vocrec.detection.found import Found
-from vocrec.detection.interface import Detector
 from vocrec.detection.point_detector import PointDetector
 from vocrec.stages.predict import Predictions
-from vocrec.stages.scenes import Scenes, SceneSource, Staged
+from vocrec.stages.scenes import Framed, Scenes, Staged
 from vocrec.store.nodes import FLOPS, Cost, ImageNode, Lookup, Node, Run, SetNode, Storage
 
 BOX_BYTES = 36
@@ -30,11 +29,12 @@ class Finder(ImageNode[Found]):
 
     @property
     @abstractmethod
-    def scenes(self) -> SceneSource: ...
+    def scenes(self) -> Framed: ...
 
     @property
     @abstractmethod
-    def detector(self) -> Detector: ...
+    def other_rankings(self) -> tuple[str, ...]:
+        """As a `Detector` names them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,10 @@ class Boxes(Finder):
     @property
     def detector(self) -> PointDetector:
         return self.maps.detector
+
+    @property
+    def other_rankings(self) -> tuple[str, ...]:
+        return self.detector.other_rankings
 
     def compute(self, image: Picture, get: Lookup) -> Found:
         return self.detector.find(get(self.fitted), get(self.scene), get(self.maps))

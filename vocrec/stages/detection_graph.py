@@ -159,6 +159,7 @@ class DetectionGraph(Graph):
 
     @cached_property
     def _detector(self) -> Detector:
+        assert isinstance(self.settings.detector, Detector)
         return self.settings.detector.suited_to(_usual_boxes(self._scaled))
 
     @cached_property

@@ -14,13 +14,16 @@ from vocrec.errors import require, some
 from vocrec.evaluation.accuracy import is_exclusive
 from vocrec.model.graphs import for_other, in_order
 from vocrec.pooling.guided import Guided
+from vocrec.regions.method import Regions
 from vocrec.stages.config import Config
+from vocrec.stages.draw import subject_of
 from vocrec.stages.encode import Encoded
 from vocrec.stages.extract import Descriptors
 from vocrec.stages.pipeline import Maker, vocabularies
-from vocrec.stages.predict import Predictions, scored_vectors, scores_of
+from vocrec.stages.predict import Predictions, scores_of
+from vocrec.stages.search import Latents
 from vocrec.stages.side import fitted_guides
-from vocrec.stages.train import Calibrated, Classifier, Examples
+from vocrec.stages.train import Calibrated, Classifier, CrossValidated, Examples
 from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.vectors import ClassSpecific, Learnable
 from vocrec.store.nodes import Fit, Images, Node, SetNode, Wired
@@ -78,7 +81,7 @@ class Graph:
         """Whether the classifier gives each image exactly one class."""
         if self.config.model:
             return self.config.model.fitted[Calibrated.name].value.exclusive
-        return is_exclusive(self.classifier.labels)
+        return is_exclusive(self._examples.labels)
 
     @cached_property
     def vectors(self) -> Learnable:
@@ -94,13 +97,24 @@ class Graph:
         return ClassSpecific(each) if len(each) > 1 else each[0]
 
     @property
-    def test_vectors(self) -> Learnable:
+    def drawn(self) -> Learnable | Latents:
+        """What pictures of the test images show."""
         if not self.config.model:
             return for_other(self.vectors, self.test.images)
-        return scored_vectors(self.outcome)
+        return subject_of(self.outcome)
 
     @cached_property
     def classifier(self) -> Classifier:
+        assert not isinstance(self.config.classifier, Regions)
+        examples = self._examples  # they name the faults of the labels
+        return self.config.classifier.node(self.vectors, examples)
+
+    @property
+    def cross_validated(self) -> CrossValidated:
+        return self.classifier
+
+    @cached_property
+    def _examples(self) -> Examples:
         config, train = self.config, self.train
         require(self.classes, f"split '{train.name}' has no positive example of any class")
         require(
@@ -112,8 +126,7 @@ class Graph:
         # A mirror image has its original's labels, and stays in the same fold.
         rows = np.arange(len(images)) % len(train)
         labels, kin = train.labels(self.classes)[rows], train.kin[rows]
-        examples = Examples(images, labels, kin, config.svm, config.options.seed)
-        return config.classifier.node(self.vectors, examples)
+        return Examples(images, labels, kin, config.svm, config.options.seed)
 
     @cached_property
     def outcome(self) -> SetNode[Any]:
@@ -133,11 +146,11 @@ class Graph:
     @property
     def exported(self) -> SetNode[Any]:
         """It has no images until someone brings them."""
-        return Predictions((), scores_of((), self.classifier), self.calibration)
+        return Predictions((), self._outcome_for(()), self.calibration)
 
     @cached_property
     def calibration(self) -> Calibrated:
-        return Calibrated(self.train.images, self.classifier)
+        return Calibrated(self.train.images, self.cross_validated)
 
     def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
         return {

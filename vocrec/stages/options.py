@@ -11,6 +11,7 @@ from vocrec.report.output import check_output
 
 TASKS = ("classification", "detection")
 REFITS = ("train", "all")
+MOST_MATCHES = 200
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Options:
     flip: bool = False
     maps: str | None = None
     draw: str | None = None
+    query: str | None = None
+    label: str | None = None
+    matches: int = 8
     timed: int = 0
     seed: int = 0
     threads: int | None = None
@@ -34,12 +38,13 @@ class Options:
         require(self.task in TASKS, f"task must be {' or '.join(TASKS)}, not '{self.task}'")
         require(self.refit in REFITS, f"refit must be {' or '.join(REFITS)}, not '{self.refit}'")
         require(self.timed >= 0, "timed is a number of images, or 0 for none")
+        require(1 <= self.matches <= MOST_MATCHES, f"matches must be from 1 to {MOST_MATCHES}")
         require(self.seed >= 0, "seed must not be negative")
         require(self.threads is None or self.threads >= 1, "threads must be at least 1")
 
     def check_for(self, command: str, inputs: Sequence[str | None]) -> None:
         """`inputs` are the files and folders that the run reads, besides those named here."""
-        check_output(self.output, [*inputs, self.model, self.vocabulary])
+        check_output(self.output, [*inputs, self.model, self.vocabulary, self.query])
         require(
             command != "detect" or self.task == "detection",
             f"detect has no use for task={self.task}. Leave it out.",
@@ -53,7 +58,7 @@ class Options:
                 not self.model, "evaluate scores either results=DIR or model=FILE. Leave one out."
             )
         require(
-            not self.model or command in ("export", "detect", "evaluate"),
+            not self.model or command in ("export", "detect", "evaluate", "retrieve"),
             f"{command} has no use for model=FILE. To reuse its vocabulary: vocabulary=FILE",
         )
         require(self.refit == "train" or command == "export", "refit is only for `vocrec export`.")
@@ -69,6 +74,11 @@ class Options:
         require(
             not self.timed or (command == "evaluate" and not self.results),
             "timed is only for `vocrec evaluate` on images.",
+        )
+        require(
+            command == "retrieve"
+            or (self.query, self.label, self.matches) == (None, None, Options.matches),
+            "query, label and matches are only for `vocrec retrieve`.",
         )
         if self.maps:
             require(

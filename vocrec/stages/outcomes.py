@@ -15,7 +15,7 @@ from vocrec.model.graphs import detached
 from vocrec.model.model import Model
 from vocrec.report.drawing import CELLS_SUFFIX, drawing_paths
 from vocrec.report.summary import Summary
-from vocrec.stages.draw_cells import draw_cells
+from vocrec.stages.draw import draw
 from vocrec.stages.graph import Graph
 from vocrec.stages.timing import costs_per_image
 from vocrec.store.keys import digest
@@ -60,7 +60,7 @@ class Outcomes(ABC):
         return {}
 
     def _drawings(self) -> dict[str, str]:
-        """Of some test images, each with the map of its first class."""
+        """Of some test images, each as its first class sees it."""
         graph, options = self.graph, self.graph.config.options
         if not options.draw:
             return {}
@@ -70,7 +70,7 @@ class Outcomes(ABC):
         files = [str(image.path) for image in drawn.images]
         paths = drawing_paths(options.draw, files, CELLS_SUFFIX)
         columns = drawn.labels(graph.classes).argmax(axis=1).tolist()
-        draw_cells(self.runner, graph.test_vectors, drawn.images, columns, paths)
+        draw(self.runner, graph.drawn, drawn.images, columns, paths)
         return {"drawings": options.draw}
 
     def _results_folder(self, node: Node[Any], split: Split) -> Path:

@@ -8,10 +8,12 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from vocrec.coding.interface import Pointwise
+from vocrec.coding.llc import Llc
 from vocrec.context.rule import Method
 from vocrec.detection.interface import Detector
 from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
+from vocrec.regions.method import RegionDetector
 from vocrec.stages.options import Options
 from vocrec.stages.pipeline import VOCABULARY_KEYS, Pipeline
 from vocrec.stages.sections import (
@@ -36,7 +38,7 @@ CODED_COMMANDS = ["extract", "train-gmm", "encode"]
 
 @dataclass(frozen=True)
 class Detection:
-    detector: Detector
+    detector: Detector | RegionDetector
     pipeline: Pipeline  # the detector's
     context: bool
     keys: tuple[str, ...]  # the sections of the pipeline that it uses
@@ -112,15 +114,16 @@ def detection_of(
         return None
     require(values["detector"], "task=detection needs a detector. Leave detector=none out.")
     detection = _detector(values, "detector", values["detector"], given)
-    context, is_coded = detection.context, isinstance(detection.detector, PointDetector)
+    context, is_coded = detection.context, "coding" in detection.keys
+    is_weak = isinstance(detection.detector, RegionDetector)
     for key in () if context else given:
         require(
             key.partition(".")[0] not in (CLASSIFIER_KEYS if is_coded else CODED_KEYS),
-            f"{key} is for the classifier that gives a detector its context. Leave it out, or set "
-            "detector.context=true.",
+            f"{key} is for the classifier that gives a detector its context. Leave it out"
+            + ("." if is_weak else ", or set detector.context=true."),
         )
     require(
-        context or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
+        context or is_weak or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
         f"without context, this detector has nothing to {command}. Use `vocrec train`.",
     )
     return detection
@@ -135,15 +138,26 @@ def _detector(
     usual = {**section.pop("usual", values), "image": values["image"]}
     require(isinstance(context, bool), f"{key}.context must be true or false")
     detector = method(key, section)
-    is_coded = isinstance(detector, PointDetector)
-    keys = CODE_KEYS if is_coded else ["image"]
+    is_summed, is_weak = isinstance(detector, PointDetector), isinstance(detector, RegionDetector)
+    keys = CODE_KEYS if is_summed or is_weak else ["image"]
     refuse_unknown(f"{key}.pipeline.", as_section(f"{key}.pipeline", own), keys)
     pipeline = pipeline_of(usual, f"{key}.pipeline", own, given)
     require(
-        isinstance(pipeline.coding, Pointwise) or not is_coded,
+        isinstance(pipeline.coding, Pointwise) or not is_summed,
         "this detector needs a coding that is a sum over points: coding=fisher or coding=vq.",
     )
+    if is_weak:
+        require(
+            values["task"] == "detection" and not (values["context"] or values["side"] or context),
+            "detector=regions learns no boxes, so it neither takes context nor gives it or maps. "
+            "Use it with task=detection alone.",
+        )
+        require_llc(pipeline)
     return Detection(detector, pipeline, context, tuple(keys))
+
+
+def require_llc(pipeline: Pipeline) -> None:
+    require(isinstance(pipeline.coding, Llc), "regions are pooled from LLC codes. Use coding=llc.")
 
 
 def side_of(

@@ -17,6 +17,7 @@ from vocrec.pooling.guided import Guided
 from vocrec.pooling.normalization import Normalization
 from vocrec.pooling.partition import Pooling
 from vocrec.pooling.pyramid import WholeImage
+from vocrec.regions.method import Regions
 from vocrec.stages.compress import Compressed, Unstored
 from vocrec.stages.detect import Detected
 from vocrec.stages.encode import Encoded, Projected
@@ -25,6 +26,7 @@ from vocrec.stages.pool import Pooled
 from vocrec.stages.rounded import Restored, Rounded
 from vocrec.stages.scenes import CodedPoints, Proposals, Scenes
 from vocrec.stages.side import Guide
+from vocrec.stages.tiles import Outlook, Tiled
 from vocrec.stages.train_gmm import FittedVocabulary, Vocabulary
 from vocrec.stages.vectors import Fused, Vectors
 from vocrec.store.nodes import Images, Node
@@ -104,6 +106,15 @@ class Pipeline:
         channels = (channel(place, *each) for place, each in enumerate(shares(self.features)))
         return Scenes(tuple(channels), detector.pitch, proposals)
 
+    def outlook(self, maker: Maker, settings: Regions) -> Outlook:
+        """The coding must be LLC."""
+        coding: Any = self.coding
+        features, weights = zip(*shares(self.features), strict=True)
+        codes = tuple(self._codes(maker, feature, coding) for feature in features)
+        descriptors = tuple(each.projected.descriptors for each in codes)
+        proposals = Proposals(self.image, settings.proposer) if settings.proposer else None
+        return Outlook(Tiled(descriptors, codes, weights, settings.side, settings.power), proposals)
+
     def _vectors(
         self, maker: Maker, feature: Feature, coding: Coding, guide: Guide | None, many: bool
     ) -> Vectors:
@@ -147,5 +158,5 @@ def vocabularies(root: Node[Any]) -> Vocabularies:
     """Those of a graph, such as a model's, but not those that its side information needs."""
     pooled = [node.codes.projected for node in in_order(root) if isinstance(node, Pooled)]
     coded = [node for node in in_order(root) if isinstance(node, Projected)]
-    nodes = coded if isinstance(root, Detected) else pooled
+    nodes = coded if isinstance(root, Detected) or not pooled else pooled
     return {node.descriptors.feature: node.vocabulary for node in nodes}

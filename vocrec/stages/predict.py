@@ -8,9 +8,9 @@ import numpy as np
 from vocrec.arrays import FloatArray, spans
 from vocrec.datasets.pictures import Picture
 from vocrec.learning.calibration import Calibration, Predicted
-from vocrec.model.graphs import for_other, in_order
+from vocrec.model.graphs import for_other
 from vocrec.stages.train import READ_SECONDS, Classifier, FittedClassifier
-from vocrec.stages.vectors import ClassSpecific, Fused, Learnable
+from vocrec.stages.vectors import ClassSpecific, Fused
 from vocrec.store.memory import OneImageRun
 from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Node, Run, SetNode
 from vocrec.store.reading import BLOCK_BYTES
@@ -93,15 +93,9 @@ def scores_of(
     return GatheredScores(images, ImageScores(weights, vectors))
 
 
-def scored_vectors(output: Node[Any]) -> Learnable:
-    """What the classifier of a model reads."""
-    kinds = Scores, GatheredScores
-    return next(node.vectors for node in in_order(output) if isinstance(node, kinds))
-
-
 @dataclass(frozen=True, eq=False)
 class Predictions(SetNode[Predicted]):
-    scores: Scores | GatheredScores
+    scores: SetNode[FloatArray]
     calibration: Node[Calibration]
 
     stage = "evaluate"

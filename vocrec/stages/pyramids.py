@@ -82,8 +82,8 @@ class Scanned(Finder):
         return self.pyramids
 
     @property
-    def detector(self) -> Dpm:
-        return self.dpm
+    def other_rankings(self) -> tuple[str, ...]:
+        return self.dpm.other_rankings
 
     def compute(self, image: Picture, get: Lookup) -> Found:
         return self.dpm.detect(get(self.fitted), get(self.pyramids))

@@ -15,6 +15,7 @@ from vocrec.stages.config import Config
 from vocrec.stages.context_outcomes import TASKS_IN_CONTEXT
 from vocrec.stages.graph import Graph
 from vocrec.stages.outcomes import Outcomes
+from vocrec.stages.region_outcomes import TASKS_OF_REGIONS
 from vocrec.stages.tasks import TASKS
 from vocrec.store.keys import digest
 from vocrec.store.nodes import is_artifact
@@ -59,7 +60,8 @@ def graphs_of(
 
 
 def _outcomes(config: Config) -> type[Outcomes]:
-    return (TASKS_IN_CONTEXT if config.has_context else TASKS)[config.options.task]
+    tasks = TASKS_IN_CONTEXT if config.has_context else TASKS
+    return (TASKS_OF_REGIONS if config.has_regions else tasks)[config.options.task]
 
 
 def _run_trial(

@@ -21,12 +21,20 @@ from vocrec.store.nodes import FLOPS, Cost, ImageNode, Images, Lookup, Node, Sto
 PAIR_SECONDS = 1.5e-7
 
 
-class SceneSource(ABC):
-    """A node or a view that gives each image's scene."""
+class Framed(ABC):
+    """A node or a view that works on shrunken images."""
 
     @property
     @abstractmethod
     def loader(self) -> ImageLoader: ...
+
+    def sizes(self, images: Images) -> IntArray:
+        """(images, 2): the width and height of each one's scene."""
+        return np.array([self.loader.working_size(*image.size) for image in images])
+
+
+class SceneSource(Framed):
+    """It gives each image's scene to a detector that learns from boxes."""
 
     @property
     @abstractmethod
@@ -38,10 +46,6 @@ class SceneSource(ABC):
 
     @abstractmethod
     def training_cost(self, detector: Any, images: Images, classes: int) -> Cost: ...
-
-    def sizes(self, images: Images) -> IntArray:
-        """(images, 2): the width and height of each one's scene."""
-        return np.array([self.loader.working_size(*image.size) for image in images])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,7 @@ class Proposals(ImageNode[FloatArray]):
         return self.proposer(image.pixels(self.loader, "RGB"))
 
     def cost(self, image: Picture) -> Cost:
-        return Cost(16 * self.proposer.most, 1e8, 0.4)
+        return Cost(16 * self.proposer.most, 1e8, 5e-6 * self.proposer.side**2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from vocrec.stages.evaluate import judge_classification_files, judge_scores, sav
 from vocrec.stages.evaluate_detection import judge_detection_files, judge_found, save_found
 from vocrec.stages.graph import Graph
 from vocrec.stages.outcomes import Outcomes
-from vocrec.stages.scenes import SceneSource
+from vocrec.stages.scenes import Framed
 from vocrec.store.nodes import SetNode
 
 
@@ -24,10 +24,11 @@ class ClassificationOutcomes(Outcomes):
     _judge_files = staticmethod(judge_classification_files)
 
     def _cross_validated(self) -> Summary:
+        held_out = self.runner.value(self.graph.classifier).held_out
+        return self._judged_folds(held_out) if len(held_out) else Summary()
+
+    def _judged_folds(self, held_out: FloatArray) -> Summary:
         graph, config, train = self.graph, self.graph.config, self.graph.train
-        held_out = self.runner.value(graph.classifier).held_out
-        if not len(held_out):
-            return Summary()
         scores = self._by_class(held_out[: len(train)])
         judged = judge_scores(scores, train, config.dataset.ap, exclusive=graph.is_exclusive)
         return Summary(f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics)
@@ -79,7 +80,7 @@ class DetectionOutcomes(Outcomes):
     def _judge(self) -> Summary:
         graph, node, value = self.graph, self._detected, self.runner.value
         rankings = {"no_context": 1} if node.context else {}
-        rankings |= {name: k for k, name in enumerate(node.boxes.detector.other_rankings, 2)}
+        rankings |= {name: k for k, name in enumerate(node.boxes.other_rankings, 2)}
         guesses = value(node.context).scores if node.context else None
         rule = graph.config.dataset.ap
         return judge_found(self._found, graph.classes, rankings, graph.test, rule, guesses)
@@ -95,7 +96,7 @@ class DetectionOutcomes(Outcomes):
     def _testing_files(self) -> dict[str, str]:
         return self._maps(self._detected, self.graph.test, self._detected.boxes.scenes)
 
-    def _maps(self, node: SetNode[Found], split: Split, scenes: SceneSource) -> dict[str, str]:
+    def _maps(self, node: SetNode[Found], split: Split, scenes: Framed) -> dict[str, str]:
         if not (name := self.graph.config.options.maps):
             return {}
         folder, sizes, runner = Path(name).expanduser(), scenes.sizes(split.images), self.runner

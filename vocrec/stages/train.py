@@ -152,9 +152,18 @@ class Classifier(Fit[Any]):
         return Cost(size, (4 * matrices + 1) * count**2 + 2 * size + BLOCK_BYTES, seconds)
 
 
+class CrossValidated(Protocol):
+    """A node that knows out-of-fold scores of the training images."""
+
+    @property
+    def labels(self) -> IntArray: ...
+
+    def held_out(self, run: Run) -> FloatArray: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Calibrated(Fit[Calibration]):
-    classifier: Classifier
+    classifier: CrossValidated
 
     stage = "train"
     name = "calibration"

@@ -1,0 +1,89 @@
+"""Adaptable regions: what a search costs, and what training the full model does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from scripts.bench import kernels
+from scripts.bench.timing import command, compare, each, heading, in_three_sizes, note, timed
+from vocrec.arrays import FloatArray, IntArray
+from vocrec.coding.gmm import Mixture
+from vocrec.datasets.pictures import ImageFile
+from vocrec.features.pca import Projection
+from vocrec.model.file import load
+from vocrec.model.graphs import per_image_inputs
+from vocrec.regions.inference import RegionModel
+from vocrec.regions.tiles import Tiles
+from vocrec.stages.search import Latents
+from vocrec.store.memory import MemoryRun
+from vocrec.store.nodes import ImageValues
+from vocrec.units import format_bytes
+
+
+def searching(
+    overrides: Sequence[str],
+    paths: Sequence[Path],
+    fisher: tuple[Projection, Mixture],
+    workdir: Path,
+    scratch: Path,
+) -> None:
+    """`workdir` has the full model, or is given it."""
+    file = scratch / "model.h5"
+    command("export", *overrides, "classifier=regions", f"model={file}", f"workdir={workdir}")
+    exported = load(file)
+    (latents,) = per_image_inputs(exported.output)
+    assert isinstance(latents, Latents)
+    lookups = [ImageValues(MemoryRun(), ImageFile.of(path)) for path in paths]
+    search, get = latents.search, lookups[0]
+    model, windows = get(search.model), search.windows(get.image, get)
+    tiles = [lookup(search.outlook.tiles) for lookup in lookups]
+
+    def encode(path: Path) -> FloatArray:
+        return kernels.fisher_vector(fisher[1], fisher[0](kernels.describe(path)))
+
+    heading(f"{len(windows.boxes)} windows and {search.classes} classes, CPU time on one thread")
+    ours = each(lambda own: model.best(own, windows), tiles, repeats=3)
+    loop, expected = timed(lambda: _numpy_loop(model, tiles[0], windows.boxes))
+    peers = {"NumPy loop, without CRF": loop, "Fisher vector, from JPEG": each(encode, paths)}
+    compare("search, from tiles", ours, peers, dict(zip(peers, (50, 0.2), strict=True)))
+    plain = RegionModel(model.structure, model.appearances, model.biases, 0 * model.pairs)
+    error = abs(plain.best(tiles[0], windows).scores - expected).max()
+    note(f"without pairwise scores, the two searches differ by at most {error:.1g}")
+
+    for name, files in in_three_sizes(paths, scratch).items():
+        ours = each(lambda path: exported.predict(path, threads=1), files)
+        compare(f"predict, {name}", ours, {"Fisher vector, from JPEG": each(encode, files)})
+
+
+def training(overrides: Sequence[str], scratch: Path) -> None:
+    heading("`vocrec evaluate classifier=regions`, cold, on all cores")
+    usage = command("evaluate", *overrides, "classifier=regions", f"workdir={scratch}")
+    note(f"{usage.wall / 60:.1f} minutes (target: 90 on two cores)")
+    note(f"peak memory {format_bytes(usage.peak_memory)} (target: 10 GB)")
+
+
+def _numpy_loop(model: RegionModel, tiles: Tiles, windows: IntArray) -> FloatArray:
+    """Each class's best score by Eq. 3. It shares our tiles, and scores all classes at once."""
+    structure, side = model.structure, tiles.side
+    maxima = np.zeros((side, side, structure.words), np.int8)
+    owners = np.arange(side**2).repeat(np.diff(tiles.starts))
+    maxima.reshape(side**2, -1)[owners, tiles.words] = tiles.values
+    classes, best = len(model.biases), np.float32(-np.inf)
+    pools = [
+        (p, model.appearances[:, p.regions].reshape(-1, structure.words)) for p in structure.pools
+    ]
+    for boxes in structure.rectangles(windows, side):
+        pooled = np.array(
+            [maxima[y:bottom, x:right].max((0, 1), initial=0) for x, y, right, bottom in boxes],
+            np.float32,
+        )
+        pooled /= np.linalg.norm(pooled, axis=1, keepdims=True).clip(1)
+        total = 0
+        for pool, weights in pools:
+            scores = model.biases[:, pool.regions, : len(pool) + pool.is_mixed].copy()
+            seen = (weights @ pooled[pool.regions].T).reshape(classes, len(pool), -1)
+            scores[..., : len(pool)] += seen.swapaxes(1, 2)
+            total += scores.max(axis=2).sum(axis=1)
+        best = np.maximum(best, total)
+    return np.asarray(best)

@@ -1,0 +1,20 @@
+from vocrec.arrays import FloatArray, IntArray
+
+class Field:
+    def __init__(
+        self,
+        counts: IntArray,
+        seen: FloatArray,
+        edges: IntArray,
+        appearance: FloatArray,
+        offsets: IntArray,
+        strides: IntArray,
+    ) -> None: ...
+    def label(
+        self,
+        biases: FloatArray,
+        pairs: FloatArray,
+        all_windows: bool,
+        scores: FloatArray,
+        labels: IntArray,
+    ) -> None: ...

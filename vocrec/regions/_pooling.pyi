@@ -1,0 +1,24 @@
+from vocrec.arrays import Array, FloatArray, IntArray
+
+def score(
+    starts: IntArray,
+    words: Array,
+    values: Array,
+    side: int,
+    rectangles: IntArray,
+    follows: Array,
+    weights: FloatArray,
+    scores: FloatArray,
+) -> None: ...
+def vectors(
+    starts: IntArray,
+    words: Array,
+    values: Array,
+    side: int,
+    images: IntArray,
+    rectangles: IntArray,
+    mixes: FloatArray,
+    length: int,
+    rows: Array,
+    scales: FloatArray,
+) -> None: ...
