@@ -25,6 +25,7 @@ included = files(
   'vocrec/features/hog_cell.pxd',
   'vocrec/features/patterns.pxd',
   'vocrec/simd/affine.pxd',
+  'vocrec/simd/inlining.pxd',
   'vocrec/simd/rows.pxd',
   'vocrec/simd/vector.pxd',
 )

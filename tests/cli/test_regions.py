@@ -85,11 +85,14 @@ def test_the_training_boxes_change_nothing(own, method):
     assert results(own("evaluate", *method, "workdir=afresh")) == first
 
 
-def test_boxes_matter_when_they_are_asked_for(own):
+def test_boxes_matter_when_they_are_asked_for(own, attempt):
     method = ["classifier=regions", "classifier.init=boxes", "classifier.rounds=1", "flip=true"]
     first = results(own("evaluate", *method))
     spoil_training_boxes()
     assert results(own("evaluate", *method)) != first
+    remove_training_boxes()
+    write("own/Annotations/000001.xml", "<annotation/>")
+    assert "init=boxes needs boxes" in attempt("evaluate", *OWN, *method).err
 
 
 def test_a_model_predicts_draws_and_retrieves_as_its_run(album, succeed):
@@ -120,9 +123,14 @@ def test_a_model_predicts_draws_and_retrieves_as_its_run(album, succeed):
         assert np.ptp(np.asarray(Image.open(path)).astype(int), axis=2).max() > 100  # it was grey
 
 
-def test_a_detector_learns_from_folders(album):
+def test_a_detector_learns_from_folders(album, attempt):
     settings = [*DETECTOR, "gmm.size=40", "dataset.train_per_class=4"]
-    album("export", *settings, "model=m.h5")
+    assert album("export", *settings, "model=m.h5").json["value"] > 0.6  # of the image labels
+    album("train", *settings, "maps=maps")
+    assert len(list(Path("maps/dog").rglob("*.png"))) == 12
+    refused = attempt("evaluate", *ALBUM, *settings)
+    assert "`vocrec detect` finds" in refused.err
+    assert not refused.built
     new = [stripes("new", "dog"), Image.new("RGB", (9, 5))]
     found, blank = api.load("m.h5").predict(new, threshold=0)
     assert sorted(box.label for box in found.boxes) == ["cat", "dog", "owl"]
@@ -152,6 +160,9 @@ def test_a_detector_reports_corloc_and_its_model_finds_the_same(own, succeed):
         ("evaluate detector=regions pooling=ghm_object", "learns no boxes"),
         ("evaluate query=a.jpg", "only for `vocrec retrieve`"),
         ("pool classifier=regions draw=d", "once they are learned"),
+        ("evaluate classifier=regions experiment=ch3_llc", "pools for itself"),
+        ("retrieve dataset.trials=2 dataset.train_per_class=2", "of one trial"),
+        (f"retrieve {' '.join(switches('loc'))}", "with mfg or mbg"),
         ("retrieve classifier=linear", "needs classifier=regions"),
         ("retrieve query=missing.jpg", "neither a file nor an image"),
         ("retrieve query=images/ImageSets/Main/test.txt", "query=images"),

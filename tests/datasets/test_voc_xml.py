@@ -4,7 +4,7 @@ import pytest
 from support import box, write, xml
 
 from vocrec.datasets.examples import Annotation, Example, Split
-from vocrec.datasets.voc_xml import annotate
+from vocrec.datasets.voc_xml import annotate, without_boxes
 
 CAT = Annotation("cat", (0, 2.5, 10, 20))
 
@@ -17,8 +17,9 @@ def read(tmp_path):
 def test_objects_without_any_box_only_label_the_image(read):
     bare = "<object><name>cat</name></object>"
     bare += "<object><name>dog</name><difficult>1</difficult></object>"
-    example = read(xml(bare))
+    example, _ = without_boxes([read(xml(bare)), read(xml())])
     assert (example.labels, example.boxes, example.fault) == ({"cat": 1, "dog": 0}, None, None)
+    assert "no <bndbox>" in without_boxes([read(xml(bare)), read(xml(box()))])[0].fault
     assert "needs a number" in read(xml(bare, box())).fault
 
 

@@ -84,7 +84,7 @@ def test_neighbours_are_those_that_share_a_side():
 
 def test_without_localisation_there_are_nine_equal_regions_or_the_pyramid():
     nine, nothing = Regions(loc=False), np.zeros((0, 4))
-    (boxes,) = nine.structure(1).rectangles(nine.windows(nothing), nine.side)
+    (boxes,) = nine.structure(1).rectangles(nine.windows(nothing), nine.side) // 2
     assert sorted(boxes.tolist()) == [[x, y, x + 1, y + 1] for x in range(3) for y in range(3)]
     assert [pool.norm for pool in nine.structure(1).pools] == [1, 1]
     plain = Regions(loc=False, mfg=False, mbg=False, crf=False)

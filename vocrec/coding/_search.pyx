@@ -8,6 +8,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint16_t
 
 from vocrec.simd.affine cimport BLOCK_ROWS, PANEL, TILE_ROWS, affine_block, affine_tile
+from vocrec.simd.inlining cimport never_inlined
 from vocrec.simd.rows cimport RUN, largest, position_of, select
 from vocrec.simd.vector cimport *
 
@@ -46,11 +47,6 @@ cdef inline void offer(
             break
         scores[at] = -INFINITY
         best = largest(scores, width * LANES)
-
-
-cdef extern from *:
-    # Inlined into the search, a product loses some of its registers on AVX2, and half its speed.
-    ctypedef void never_inlined "__attribute__((noinline)) void"
 
 
 cdef never_inlined product(

@@ -15,14 +15,15 @@ from vocrec.evaluation.boxes import from_devkit, to_devkit
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 MOST_BYTES = 2**24
 
+_NO_BOX = "its objects have no <bndbox>, though those of other images do"
 _FLAGS = {"1": True, "true": True, "0": False, "false": False, "": False, "unspecified": False}
 
 
 def annotate(example: Example, path: Path, classes: Collection[str] | None = None) -> Example:
     """The example with the objects in the file, or with the reason why it has none.
 
-    Given `classes`, which are in lower case, any other name is a fault. If no object has a box,
-    they only label the image.
+    Given `classes`, which are in lower case, any other name is a fault. So are objects that all
+    lack a box, until `without_boxes` excuses them.
     """
     try:
         root = _parse(path)
@@ -32,7 +33,16 @@ def annotate(example: Example, path: Path, classes: Collection[str] | None = Non
     except InputError as error:
         return example.with_fault(f"{path}: {error}")
     example = example.with_boxes(boxes, _size(root))
-    return example if is_boxed else replace(example, boxes=None)
+    return example if is_boxed else replace(example, boxes=None, fault=f"{path}: {_NO_BOX}")
+
+
+def without_boxes(split: Sequence[Example]) -> list[Example]:
+    """If a split has no box at all, its objects are meant only to label their images."""
+    is_weak = not any(example.boxes for example in split)
+    return [
+        replace(each, fault=None) if is_weak and str(each.fault).endswith(_NO_BOX) else each
+        for each in split
+    ]
 
 
 def _parse(path: Path) -> etree._Element:

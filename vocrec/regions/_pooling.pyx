@@ -4,6 +4,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
+from vocrec.simd.inlining cimport never_inlined
 from vocrec.simd.vector cimport *
 
 import numpy as np
@@ -18,9 +19,6 @@ cdef extern from "bytes.h" nogil:
     void bstore(int8_t *p, bvec v)
     bvec bmax(bvec a, bvec b)
     uint64_t bbits_unequal(bvec a, bvec b)
-
-cdef extern from *:
-    ctypedef void never_inlined "__attribute__((noinline)) void"
 
 cdef enum:
     BLOCK = 512  # words whose tiles and weights stay in the cache together

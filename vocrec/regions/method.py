@@ -68,7 +68,7 @@ class Regions:
     @property
     def side(self) -> int:
         """Of the lattice of tiles. A window's parts end on its lines."""
-        return 3 if self._is_ninths else GRID * self.cuts
+        return 6 if self._is_ninths else GRID * self.cuts
 
     @property
     def first_moves(self) -> int:
@@ -91,7 +91,7 @@ class Regions:
         """In tiles. Any `proposals` are in shares of the image's sides."""
         if self.loc:
             return self.cuts * grid_windows()
-        return np.array([[1, 1, 2, 2] if self._is_ninths else [0, 0, self.side, self.side]])
+        return np.array([[2, 2, 4, 4] if self._is_ninths else [0, 0, self.side, self.side]])
 
     def fit(self, lessons: Lessons, first: Sequence[Cache]) -> list[State]:
         """From the windows of these caches, whatever their labels."""

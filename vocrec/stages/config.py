@@ -13,6 +13,7 @@ from vocrec.model.file import load
 from vocrec.model.model import Model
 from vocrec.parallel import Workers, usable_cores
 from vocrec.pooling.guided import Guided
+from vocrec.pooling.pyramid import WholeImage
 from vocrec.regions.method import Regions
 from vocrec.stages.options import Options
 from vocrec.stages.owners import (
@@ -146,7 +147,9 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
     roots += [*(side.places if side else ()), *(vars(context.files).values() if context else ())]
     options.check_for(command, roots)
     require(
-        not (options.maps or options.draw) or options.model or config.dataset.trials == 1,
+        not (options.maps or options.draw or command == "retrieve")
+        or options.model
+        or config.dataset.trials == 1,
         "maps and pictures are of one trial. Add dataset.trials=1.",
     )
     if options.results:
@@ -183,9 +186,11 @@ def load_config(values: Mapping[str, Any], command: str, given: Collection[str])
         not options.draw or config.options.task == "classification",
         "draw=DIR is for a classifier's cells here. `vocrec predict` draws a detector's boxes.",
     )
+    regions = (config.model.settings if config.model else config.methods)["classifier"]
     require(
-        command != "retrieve" or (config.has_regions and config.options.task == "classification"),
-        "retrieve compares the labels of regions. It needs classifier=regions, or a model of that.",
+        command != "retrieve" or (isinstance(regions, Regions) and (regions.mfg or regions.mbg)),
+        "retrieve compares the labels of regions. It needs classifier=regions with mfg or mbg, or "
+        "a model of that.",
     )
     if options.vocabulary:
         lender = _agreeing(options.vocabulary, config, VOCABULARY_KEYS, given)
@@ -211,7 +216,10 @@ def _check_regions(config: Config, command: str, given: Collection[str]) -> None
             section not in ("pooling", "norm", "compression", "side"),
             f"{key} has no effect, since classifier=regions pools for itself. Leave it out.",
         )
-    require(not config.side, "classifier=regions reads no maps. Start from another experiment.")
+    require(
+        config.pipeline.pooling == WholeImage() and not config.pipeline.compression,
+        "classifier=regions pools for itself, and this experiment sets a pooling. Leave it out.",
+    )
     require(
         not (config.options.draw and command == "pool"),
         "regions are drawn once they are learned. Use `vocrec evaluate draw=DIR`.",

@@ -1,6 +1,6 @@
 """The nodes of `task=detection`. The classifier is there to give the detector its context."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from vocrec.arrays import FloatArray
+from vocrec.datasets.examples import Split
 from vocrec.detection.corpus import Truth
 from vocrec.detection.dpm.detector import Dpm
 from vocrec.detection.interface import Detector
@@ -57,10 +58,7 @@ class DetectionGraph(Graph):
         return tuple(name for name, found in self._objects.items() if not found.difficult.all())
 
     def remarks(self, command: str) -> list[str]:
-        splits, notes = self.splits(command), super().remarks(command)
-        sizes = np.array([image.size for split in splits for image in split.images])
-        if resized := (np.vstack([split.frames for split in splits]) != sizes).any(axis=1).sum():
-            notes.append(f"scaled the boxes of {count(resized, 'image')} resized since annotation")
+        notes = super().remarks(command) + resizing_remarks(self.splits(command))
         if not self.config.model:
             ours, given = (
                 Objects.concatenated(o.values()) for o in (self._objects, self.train.objects())
@@ -191,6 +189,13 @@ class DetectionGraph(Graph):
         return Truth(
             Objects.concatenated([objects, twins]), np.tile(classes, 2), np.tile(unboxed, (2, 1))
         )
+
+
+def resizing_remarks(splits: Sequence[Split]) -> list[str]:
+    sizes = np.array([image.size for split in splits for image in split.images])
+    resized = (np.vstack([split.frames for split in splits]) != sizes).any(axis=1).sum()
+    note = f"scaled the boxes of {count(resized, 'image')} resized since annotation"
+    return [note] if resized else []
 
 
 def scaled(objects: Mapping[str, Objects], factors: FloatArray) -> dict[str, Objects]:

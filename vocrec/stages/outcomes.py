@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.datasets.remarks import class_remarks
 from vocrec.errors import count, require
@@ -16,6 +17,7 @@ from vocrec.model.model import Model
 from vocrec.report.drawing import CELLS_SUFFIX, drawing_paths
 from vocrec.report.summary import Summary
 from vocrec.stages.draw import draw
+from vocrec.stages.evaluate import judge_scores
 from vocrec.stages.graph import Graph
 from vocrec.stages.timing import costs_per_image
 from vocrec.store.keys import digest
@@ -72,6 +74,13 @@ class Outcomes(ABC):
         columns = drawn.labels(graph.classes).argmax(axis=1).tolist()
         draw(self.runner, graph.drawn, drawn.images, columns, paths)
         return {"drawings": options.draw}
+
+    def _judged_folds(self, held_out: FloatArray) -> Summary:
+        """From the training images' out-of-fold scores."""
+        graph, config, train = self.graph, self.graph.config, self.graph.train
+        scores = dict(zip(graph.classes, held_out[: len(train)].T, strict=True))
+        judged = judge_scores(scores, train, config.dataset.ap, exclusive=graph.is_exclusive)
+        return Summary(f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics)
 
     def _results_folder(self, node: Node[Any], split: Split) -> Path:
         store, task = self.runner.store, self.graph.config.options.task

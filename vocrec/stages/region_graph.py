@@ -15,6 +15,7 @@ from vocrec.evaluation.localisation import best_boxes
 from vocrec.regions.locating import nearest_on_grid
 from vocrec.regions.method import RegionDetector, Regions
 from vocrec.stages.detect import Detected
+from vocrec.stages.detection_graph import resizing_remarks
 from vocrec.stages.draw import subject_of
 from vocrec.stages.graph import Graph
 from vocrec.stages.pipeline import Pipeline
@@ -96,10 +97,14 @@ class RegionGraph(Graph):
         return self.config.svm.c or ChosenCost(tiles=self._outlook.tiles, **vars(self._examples))
 
     @property
+    def _has_boxes(self) -> bool:
+        return any(example.boxes for example in self.train.examples)
+
+    @property
     def _given(self) -> IntArray:
         """(images, classes, 4): on the grid, for each one's largest object, or else zeros."""
         train = self.train
-        require(train.has_boxes, f"init=boxes needs boxes, and split '{train.name}' has none.")
+        require(self._has_boxes, f"init=boxes needs boxes, and split '{train.name}' has none.")
         windows, objects = np.zeros((len(train), len(self.classes), 4), np.int32), train.objects()
         for column, name in enumerate(self.classes):
             own = objects[name][~objects[name].difficult]
@@ -119,11 +124,21 @@ class RegionDetectionGraph(RegionGraph):
         assert isinstance(self.config.detection.detector, RegionDetector)
         return self.config.detection.detector
 
+    def remarks(self, command: str) -> list[str]:
+        """What would keep the result from being judged is refused here, and not after training."""
+        is_judged = command == "evaluate" and self.test.is_labelled
+        require(
+            not is_judged or self.test.has_boxes,
+            "the test images have no boxes to judge a detector by. `vocrec detect` finds objects "
+            "in them, and `vocrec train` cross-validates it by its image labels.",
+        )
+        return resizing_remarks(self.splits(command))
+
     @cached_property
     def located(self) -> Detected | None:
-        """What is found in the training images, if they have boxes to judge that by."""
-        is_judged = not self.config.model and self.train.has_boxes
-        return self._outcome_for(self.train.images) if is_judged else None
+        """What is found in the training images, if that is to be judged by boxes, or mapped."""
+        is_wanted = not self.config.model and (self._has_boxes or self.config.options.maps)
+        return self._outcome_for(self.train.images) if is_wanted else None
 
     @property
     def exported(self) -> SetNode[Any]:

@@ -15,6 +15,9 @@ from vocrec.stages.tasks import ClassificationOutcomes, DetectionOutcomes
 class _OfRegions(Outcomes):
     graph: RegionGraph
 
+    def _cross_validated(self) -> Summary:
+        return self._judged_folds(self.runner.value(self.graph.cross_validated))
+
     def _fit_details(self) -> dict[str, object]:
         graph, trained = self.graph, self.runner.value(self.graph.training)
         objectives = dict(zip(graph.classes, trained.objectives.tolist(), strict=True))
@@ -27,9 +30,6 @@ class RegionClassification(_OfRegions, ClassificationOutcomes):
     def of(self, command: str) -> Summary:
         return retrieve(self.graph, self.runner) if command == "retrieve" else super().of(command)
 
-    def _cross_validated(self) -> Summary:
-        return self._judged_folds(self.runner.value(self.graph.cross_validated))
-
 
 class RegionDetection(_OfRegions, DetectionOutcomes):
     graph: RegionDetectionGraph  # type: ignore[assignment]
@@ -37,7 +37,10 @@ class RegionDetection(_OfRegions, DetectionOutcomes):
 
     def _cross_validated(self) -> Summary:
         """No box was learned from, so the training images need not be held out."""
-        return Summary(f"localisation on {self.graph.train.name}", self._corloc())
+        if corloc := self._corloc():
+            return Summary(f"localisation on {self.graph.train.name}", corloc)
+        summary = super()._cross_validated()
+        return replace(summary, title=f"{summary.title}, of image labels")
 
     def _judge(self) -> Summary:
         summary = super()._judge()
@@ -46,14 +49,19 @@ class RegionDetection(_OfRegions, DetectionOutcomes):
         return replace(summary, metrics=[*summary.metrics, *corloc])
 
     def _training_files(self) -> dict[str, str]:
-        return {}
+        graph = self.graph
+        return (
+            self._maps(graph.located, graph.train, graph.located.boxes.scenes)
+            if graph.located
+            else {}
+        )
 
     def _corloc(self) -> list[Metric]:
         graph = self.graph
         if not graph.located:
             return []
         found = by_class(self._resized(graph.located, graph.train.frames), graph.classes)
-        objects = graph.train.objects()
+        objects = graph.train.any_objects()
         shares = {name: correct_localisation(found[name], objects[name]) for name in found}
         return [Metric("corloc", shares)] if set(shares.values()) != {None} else []
 

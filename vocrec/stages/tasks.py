@@ -27,12 +27,6 @@ class ClassificationOutcomes(Outcomes):
         held_out = self.runner.value(self.graph.classifier).held_out
         return self._judged_folds(held_out) if len(held_out) else Summary()
 
-    def _judged_folds(self, held_out: FloatArray) -> Summary:
-        graph, config, train = self.graph, self.graph.config, self.graph.train
-        scores = self._by_class(held_out[: len(train)])
-        judged = judge_scores(scores, train, config.dataset.ap, exclusive=graph.is_exclusive)
-        return Summary(f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics)
-
     def _save(self, folder: Path) -> Path:
         graph, matrix = self.graph, self._scores
         save_scores(folder, graph.test, self._by_class(matrix))

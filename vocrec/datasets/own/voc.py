@@ -16,7 +16,7 @@ from vocrec.datasets.names import UNDIVIDED, own_dataset, role, split_name
 from vocrec.datasets.source import Source
 from vocrec.datasets.tree import child, files_below, is_image
 from vocrec.datasets.voc_lists import split_lists
-from vocrec.datasets.voc_xml import annotate
+from vocrec.datasets.voc_xml import annotate, without_boxes
 from vocrec.errors import left_out, require, some
 from vocrec.evaluation.lists import read_ids
 
@@ -44,7 +44,7 @@ class VocFiles(Source):
         bare = [file for file in files if is_image(file) and root / file not in paths]
         notes = left_out(bare, "image", "without an XML file")
         notes += left_out([name for name in annotated if name not in used], "image", "in no list")
-        return own_dataset(splits, notes)
+        return own_dataset({name: without_boxes(part) for name, part in splits.items()}, notes)
 
 
 def _top(root: Path, files: list[str]) -> tuple[Path, list[str]]:

@@ -19,7 +19,7 @@ from vocrec.datasets.examples import Dataset, Example, Split
 from vocrec.datasets.source import Published
 from vocrec.datasets.tree import files_below, is_image
 from vocrec.datasets.voc_lists import LISTS, split_lists
-from vocrec.datasets.voc_xml import annotate
+from vocrec.datasets.voc_xml import annotate, without_boxes
 from vocrec.errors import require
 from vocrec.evaluation.lists import read_ids, read_rows
 from vocrec.files import replacing
@@ -84,12 +84,13 @@ def read_voc(root: Path, classes: Sequence[str], withheld: Sequence[str] = ()) -
         listed = {name: column for name, column in columns.items() if column is not None}
         if path.stem in withheld and not any(column.any() for column in listed.values()):
             return examples
-        return [
+        labelled = [
             _labelled(
                 each, root, classes, {name: int(column[i]) for name, column in listed.items()}
             )
             for i, each in enumerate(examples)
         ]
+        return without_boxes(labelled)
 
     lists = split_lists(root / LISTS)
     return Dataset(tuple(classes), [{name: cache(partial(read, lists[name])) for name in lists}])
