@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from vocrec.arrays import ByteArray
+from vocrec.evaluation.boxes import enlarged
 from vocrec.regions.inference import Choices
 from vocrec.regions.retrieval import ABSENT, shown_labels
 from vocrec.regions.structure import Structure
@@ -16,7 +17,9 @@ from vocrec.report.tables import printable, text_table
 
 WINDOW, OCCLUDED = "cyan", "black"
 #: The opacity of a region's colour, out of 255.
-TINT = 60
+TINT = 30
+#: The share of its sides by which a region is drawn smaller, so that neighbours stand apart.
+INSET = 0.07
 #: Of one picture on a sheet, and of the line under it, in pixels.
 THUMBNAIL, CAPTION = 220, 24
 
@@ -38,9 +41,12 @@ def with_regions(
         if labels[region] != ABSENT:
             model = int(structure.models[region, labels[region]])
             colour = ImageColor.getrgb(colour_of(model) if model >= 0 else OCCLUDED)
-            box = (boxes[region] * scale).tolist()
-            draw.rectangle(box, (*colour, TINT), colour, 2 * unit)
-    draw.rectangle((choices.windows * scale).tolist(), outline=WINDOW, width=unit)
+            draw.rectangle(
+                enlarged(boxes[region] * scale, -INSET).tolist(), (*colour, TINT), colour, unit
+            )
+    window = (choices.windows * scale).tolist()
+    draw.rectangle(window, outline=OCCLUDED, width=3 * unit)  # sets it off from any region's colour
+    draw.rectangle(window, outline=WINDOW, width=2 * unit)
     return photo
 
 
