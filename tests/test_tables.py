@@ -227,7 +227,7 @@ def test_split_overrides_are_for_the_first_data_set_unless_they_name_another():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("table-9.9", "Choose from: figure-3.2, .*figure-6.3, table-3.2"),
+        ("table-9.9", "Choose from: figure-3.2, .*figure-6.3, regions-table-1, .*table-3.2"),
         ("table-3.2 coding=vlad", "coding would change what table-3.2 compares"),
         ("figure-3.2 caltech101:gmm.size=8", "would change what"),
         ("figure-3.2 +classifier.pipeline.gmm.size=8", "would change what"),

@@ -7,17 +7,21 @@ import numpy as np
 
 from scripts.bench import kernels
 from scripts.bench.timing import command, compare, each, heading, in_three_sizes, note, timed
+from scripts.tables.running import Job
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.coding.gmm import Mixture
 from vocrec.datasets.pictures import ImageFile
 from vocrec.features.pca import Projection
-from vocrec.model.file import load
-from vocrec.model.graphs import per_image_inputs
+from vocrec.model.graphs import detached, per_image_inputs
+from vocrec.parallel import SERIAL, no_progress
 from vocrec.regions.inference import RegionModel
 from vocrec.regions.tiles import Tiles
+from vocrec.stages.run import graphs_of
 from vocrec.stages.search import Latents
 from vocrec.store.memory import MemoryRun
 from vocrec.store.nodes import ImageValues
+from vocrec.store.runner import Runner
+from vocrec.store.store import Store
 from vocrec.units import format_bytes
 
 
@@ -29,10 +33,12 @@ def searching(
     scratch: Path,
 ) -> None:
     """`workdir` has the full model, or is given it."""
-    file = scratch / "model.h5"
-    command("export", *overrides, "classifier=regions", f"model={file}", f"workdir={workdir}")
-    exported = load(file)
-    (latents,) = per_image_inputs(exported.output)
+    line = [*overrides, "classifier=regions", f"workdir={workdir}"]
+    command("evaluate", *line)
+    _, (graph,) = graphs_of("evaluate", Job.of(line).config, workdir, no_progress)
+    (latents,) = per_image_inputs(
+        detached(graph.outcome, Runner(Store(workdir), SERIAL, no_progress))
+    )
     assert isinstance(latents, Latents)
     lookups = [ImageValues(MemoryRun(), ImageFile.of(path)) for path in paths]
     search, get = latents.search, lookups[0]
@@ -52,8 +58,8 @@ def searching(
     note(f"without pairwise scores, the two searches differ by at most {error:.1g}")
 
     for name, files in in_three_sizes(paths, scratch).items():
-        ours = each(lambda path: exported.predict(path, threads=1), files)
-        compare(f"predict, {name}", ours, {"Fisher vector, from JPEG": each(encode, files)})
+        ours = each(lambda path: ImageValues(MemoryRun(), ImageFile.of(path))(latents), files)
+        compare(f"from JPEG, {name}", ours, {"Fisher vector, from JPEG": each(encode, files)})
 
 
 def training(overrides: Sequence[str], scratch: Path) -> None:
@@ -79,7 +85,7 @@ def _numpy_loop(model: RegionModel, tiles: Tiles, windows: IntArray) -> FloatArr
             np.float32,
         )
         pooled /= np.linalg.norm(pooled, axis=1, keepdims=True).clip(1)
-        total = 0
+        total = np.zeros(classes, np.float32)
         for pool, weights in pools:
             scores = model.biases[:, pool.regions, : len(pool) + pool.is_mixed].copy()
             seen = (weights @ pooled[pool.regions].T).reshape(classes, len(pool), -1)

@@ -21,7 +21,8 @@ cdef extern from "bytes.h" nogil:
     uint64_t bbits_unequal(bvec a, bvec b)
 
 cdef enum:
-    BLOCK = 512  # words whose tiles and weights stay in the cache together
+    BLOCK = 512  # values of a joint vector that share a scale
+    BATCH = 256  # words whose tiles and weights stay in the cache together
     WIDTH = 10  # vectors of outputs that are summed in registers
     LISTED = 8
 
@@ -33,7 +34,7 @@ cdef inline void fold(
     cdef bvec best[4]
     cdef Py_ssize_t at, k
     cdef int v
-    for at from 0 <= at < BLOCK by 4 * BYTE_LANES:
+    for at from 0 <= at < BATCH by 4 * BYTE_LANES:
         for v in range(4):
             best[v] = bload(first + at + v * BYTE_LANES)
         for k in range(count):
@@ -53,7 +54,7 @@ cdef inline Py_ssize_t differences(
     cdef Py_ssize_t start, at, count = 0
     cdef uint64_t bits
     cdef int k
-    for start from 0 <= start < BLOCK by 64:
+    for start from 0 <= start < BATCH by 64:
         bits = 0
         for k from 0 <= k < 64 by BYTE_LANES:
             bits |= bbits_unequal(bload(now + start + k), bload(before + start + k)) << k
@@ -91,12 +92,12 @@ cdef never_inlined add_changes(
     const int8_t *now, const int8_t *before, const float *weights, Py_ssize_t outputs, float *out
 ) noexcept nogil:
     """out += (now − before)·weights."""
-    cdef uint32_t words[BLOCK + LISTED]
-    cdef float changes[BLOCK]
+    cdef uint32_t words[BATCH + LISTED]
+    cdef float changes[BATCH]
     cdef Py_ssize_t at, width, count = differences(now, before, words)
     if not count:
         return
-    for at from 0 <= at < BLOCK by LANES:
+    for at from 0 <= at < BATCH by LANES:
         vstore(changes + at, vload_signed_bytes(now + at) - vload_signed_bytes(before + at))
     at = 0
     while at < outputs:
@@ -133,9 +134,9 @@ def score(
     const float[:, ::1] weights,  # in: (whole blocks of words, whole vectors of outputs)
     float[:, ::1] scores,  # in: zeros; out: (rectangles, outputs), of pooled vectors of length 1
 ):
-    cdef int8_t[:, :, ::1] tiles = aligned_zeros(side + 1, side, BLOCK // 4).view(np.int8)
-    cdef int8_t[:, ::1] strip = aligned_zeros(side + 1, BLOCK // 4).view(np.int8)
-    cdef int8_t[:, ::1] pooled = aligned_zeros(3, BLOCK // 4).view(np.int8)
+    cdef int8_t[:, :, ::1] tiles = aligned_zeros(side + 1, side, BATCH // 4).view(np.int8)
+    cdef int8_t[:, ::1] strip = aligned_zeros(side + 1, BATCH // 4).view(np.int8)
+    cdef int8_t[:, ::1] pooled = aligned_zeros(3, BATCH // 4).view(np.int8)
     cdef int64_t[::1] cursors = np.array(starts), squares = np.zeros(len(rectangles), np.int64)
     cdef Py_ssize_t block, tile, at, k, x, outputs = weights.shape[1]
     cdef int32_t left, top, right, bottom, last_left = 0, last_top, last_right = 0, last_bottom
@@ -147,12 +148,12 @@ def score(
     cdef float *row
     cdef vec factor
     with nogil:
-        for block from 0 <= block < weights.shape[0] by BLOCK:
-            memset(flat, 0, side * side * BLOCK)
+        for block from 0 <= block < weights.shape[0] by BATCH:
+            memset(flat, 0, side * side * BATCH)
             for tile in range(side * side):
                 at = cursors[tile]
-                while at < starts[tile + 1] and words[at] < block + BLOCK:
-                    flat[tile * BLOCK + words[at] - block] = values[at]
+                while at < starts[tile + 1] and words[at] < block + BATCH:
+                    flat[tile * BATCH + words[at] - block] = values[at]
                     at += 1
                 cursors[tile] = at
             last_top = last_bottom = -1
@@ -164,11 +165,11 @@ def score(
                     at = last_bottom if grows else top
                     for x in range(side):
                         fold(&strip[x, 0] if grows else zeros, &tiles[at, x, 0], bottom - at,
-                             side * BLOCK, &strip[x, 0])
+                             side * BATCH, &strip[x, 0])
                 grows, now, before = left == last_left, before, now
                 at = last_right if grows else left
-                fold(before if grows else zeros, &strip[at, 0], right - at, BLOCK, now)
-                squares[k] += sum_of_squares(now, BLOCK)
+                fold(before if grows else zeros, &strip[at, 0], right - at, BATCH, now)
+                squares[k] += sum_of_squares(now, BATCH)
                 add_changes(
                     now, before if follows[k] else zeros, &weights[block, 0], outputs, &scores[k, 0]
                 )
