@@ -134,7 +134,7 @@ def main() -> None:
     if "regions" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             fisher, workdir = (projection, mixture), Path(arguments.detectors)
-            regions.searching(voc, shuffled[-20:], fisher, workdir, Path(scratch))
+            regions.searching(voc, shuffled[-8:], fisher, workdir, Path(scratch))
     if "train-regions" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             regions.training(voc, Path(scratch))

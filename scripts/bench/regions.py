@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from scripts.bench import kernels
-from scripts.bench.timing import command, compare, each, heading, in_three_sizes, note, timed
+from scripts.bench.timing import command, compare, each, heading, in_three_sizes, note
 from scripts.tables.running import Job
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.coding.gmm import Mixture
@@ -40,7 +40,7 @@ def searching(
         detached(graph.outcome, Runner(Store(workdir), SERIAL, no_progress))
     )
     assert isinstance(latents, Latents)
-    lookups = [ImageValues(MemoryRun(), ImageFile.of(path)) for path in paths]
+    lookups = [ImageValues(MemoryRun(), ImageFile.of(path)) for path in paths[:3]]
     search, get = latents.search, lookups[0]
     model, windows = get(search.model), search.windows(get.image, get)
     tiles = [lookup(search.outlook.tiles) for lookup in lookups]
@@ -49,9 +49,15 @@ def searching(
         return kernels.fisher_vector(fisher[1], fisher[0](kernels.describe(path)))
 
     heading(f"{len(windows.boxes)} windows and {search.classes} classes, CPU time on one thread")
-    ours = each(lambda own: model.best(own, windows), tiles, repeats=3)
-    loop, expected = timed(lambda: _numpy_loop(model, tiles[0], windows.boxes))
-    peers = {"NumPy loop, without CRF": loop, "Fisher vector, from JPEG": each(encode, paths)}
+    tasks = {
+        "ours": lambda k: model.best(tiles[k], windows),
+        "NumPy loop, without CRF": lambda k: _numpy_loop(model, tiles[k], windows.boxes),
+        "Fisher vector, from JPEG": lambda k: encode(paths[k]),
+    }
+    # In turns, so that a slow spell of the machine is not one task's alone.
+    turns = [[[each(task, [k]) for task in tasks.values()] for _ in range(3)] for k in range(3)]
+    peers = dict(zip(tasks, np.min(turns, axis=1).mean(axis=0).tolist(), strict=True))
+    ours, expected = peers.pop("ours"), _numpy_loop(model, tiles[0], windows.boxes)
     compare("search, from tiles", ours, peers, dict(zip(peers, (50, 0.2), strict=True)))
     plain = RegionModel(model.structure, model.appearances, model.biases, 0 * model.pairs)
     error = abs(plain.best(tiles[0], windows).scores - expected).max()

@@ -1,7 +1,7 @@
 """Max pooling of rectangles of tiles: the scores of many, and the joint vectors of a few."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from vocrec.simd.inlining cimport never_inlined
@@ -18,6 +18,7 @@ cdef extern from "bytes.h" nogil:
     bvec bload(const int8_t *p)
     void bstore(int8_t *p, bvec v)
     bvec bmax(bvec a, bvec b)
+    ivec badd_squares(bvec v, ivec sum)
     uint64_t bbits_unequal(bvec a, bvec b)
 
 cdef enum:
@@ -71,19 +72,20 @@ cdef inline Py_ssize_t differences(
 
 
 cdef inline void add_vectors(
-    const uint32_t *words, Py_ssize_t count, const float *changes, const float *weights,
-    Py_ssize_t outputs, int width, float *out,
+    const uint32_t *words, Py_ssize_t count, const int8_t *now, const int8_t *before,
+    const float *weights, Py_ssize_t outputs, int width, float *out,
 ) noexcept nogil:
     cdef vec sums[WIDTH]
     cdef const float *row
+    cdef vec change
     cdef Py_ssize_t k
     cdef int v
     for v in range(width):
         sums[v] = vload(out + v * LANES)
     for k in range(count):
-        row = weights + words[k] * outputs
+        row, change = weights + words[k] * outputs, vset(now[words[k]] - before[words[k]])
         for v in range(width):
-            sums[v] = vfma(vset(changes[words[k]]), vload(row + v * LANES), sums[v])
+            sums[v] = vfma(change, vload(row + v * LANES), sums[v])
     for v in range(width):
         vstore(out + v * LANES, sums[v])
 
@@ -93,34 +95,35 @@ cdef never_inlined add_changes(
 ) noexcept nogil:
     """out += (now − before)·weights."""
     cdef uint32_t words[BATCH + LISTED]
-    cdef float changes[BATCH]
-    cdef Py_ssize_t at, width, count = differences(now, before, words)
+    cdef Py_ssize_t width, at = 0, count = differences(now, before, words)
     if not count:
         return
-    for at from 0 <= at < BATCH by LANES:
-        vstore(changes + at, vload_signed_bytes(now + at) - vload_signed_bytes(before + at))
-    at = 0
     while at < outputs:
         width = (outputs - at) // LANES
         if width >= WIDTH:
-            add_vectors(words, count, changes, weights + at, outputs, WIDTH, out + at)
+            add_vectors(words, count, now, before, weights + at, outputs, WIDTH, out + at)
             at += WIDTH * LANES
         elif width >= 4:
-            add_vectors(words, count, changes, weights + at, outputs, 4, out + at)
+            add_vectors(words, count, now, before, weights + at, outputs, 4, out + at)
             at += 4 * LANES
         elif width >= 2:
-            add_vectors(words, count, changes, weights + at, outputs, 2, out + at)
+            add_vectors(words, count, now, before, weights + at, outputs, 2, out + at)
             at += 2 * LANES
         else:
-            add_vectors(words, count, changes, weights + at, outputs, 1, out + at)
+            add_vectors(words, count, now, before, weights + at, outputs, 1, out + at)
             at += LANES
 
 
 cdef inline int32_t sum_of_squares(const int8_t *values, Py_ssize_t length) noexcept nogil:
-    cdef Py_ssize_t at
+    """Of whole batches. The sum of one is small enough for a float to hold exactly."""
+    cdef Py_ssize_t start, at
     cdef int32_t squares = 0
-    for at in range(length):
-        squares += <int16_t>values[at] * <int16_t>values[at]
+    cdef ivec sums
+    for start from 0 <= start < length by BATCH:
+        sums = iset(0)
+        for at from 0 <= at < BATCH by BYTE_LANES:
+            sums = badd_squares(bload(values + start + at), sums)
+        squares += <int32_t>vsum(vfloat(sums))
     return squares
 
 

@@ -34,3 +34,9 @@ PRIMITIVE uint64_t bbits_unequal(bvec a, bvec b) {
   return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
 #endif
 }
+
+/* sum + the squares of each lane's four bytes. */
+PRIMITIVE ivec badd_squares(bvec v, ivec sum) {
+  ivec even = (ivec)v & 0x00ff00ff, odd = (ivec)v >> 8 & 0x00ff00ff;
+  return idot_pairs(even, even, idot_pairs(odd, odd, sum));
+}
