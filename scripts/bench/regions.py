@@ -81,7 +81,8 @@ def _numpy_loop(model: RegionModel, tiles: Tiles, windows: IntArray) -> FloatArr
     maxima = np.zeros((side, side, structure.words), np.int8)
     owners = np.arange(side**2).repeat(np.diff(tiles.starts))
     maxima.reshape(side**2, -1)[owners, tiles.words] = tiles.values
-    classes, best = len(model.biases), np.float32(-np.inf)
+    classes = len(model.biases)
+    best = np.full(classes, -np.inf, np.float32)
     pools = [
         (p, model.appearances[:, p.regions].reshape(-1, structure.words)) for p in structure.pools
     ]
@@ -98,4 +99,4 @@ def _numpy_loop(model: RegionModel, tiles: Tiles, windows: IntArray) -> FloatArr
             scores[..., : len(pool)] += seen.swapaxes(1, 2)
             total += scores.max(axis=2).sum(axis=1)
         best = np.maximum(best, total)
-    return np.asarray(best)
+    return best
