@@ -21,6 +21,7 @@ results: null  # a folder of devkit result files to score
 model: null  # the file that export writes, or that evaluate scores
 refit: train  # what export trains on: train, or all labelled images
 vocabulary: null  # a model whose vocabulary is reused
+network: null  # where the pretrained network of `model` or `vocabulary` is, if it has moved
 flip: false  # true also trains on the mirror images
 maps: null  # a folder for a detector's confidence maps
 draw: null  # a folder for pictures of some test images' maps and cells

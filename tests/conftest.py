@@ -58,6 +58,20 @@ def vlfeat():
 
 
 @pytest.fixture(scope="session")
+def transformers():
+    if not importlib.util.find_spec("transformers"):
+        skip_outside_ci("needs the extra `deep`: make deep")
+    return importlib.import_module("transformers")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
+        skip_outside_ci("needs Chromium on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
 def real_data():
     folder = Path(os.environ.get("VOCREC_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
     if not folder.is_dir():

@@ -4,6 +4,7 @@ defaults:
   - hog@hog
   - lbp@lbp
   - opponent_sift@opponent_sift
+  - dinov2@dinov2
   - _self_
 
 _target_: vocrec.fusion.Fusion
@@ -15,6 +16,10 @@ spatial: false
 magnification: 12.0
 min_contrast: 0.005
 root: true
+model: facebook/dinov2-small
+revision: null
+side: 448
+device: auto
 
 # Each part follows the keys above, unless it is given its own, as in features.color.step=8.
 color: &grid
@@ -29,3 +34,8 @@ sift: &sift
   min_contrast: ${..min_contrast}
   root: ${..root}
 opponent_sift: *sift
+dinov2:
+  model: ${..model}
+  revision: ${..revision}
+  side: ${..side}
+  device: ${..device}

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from scripts.tables.layout import Cell, Layout
 from scripts.tables.running import Job
-from vocrec.arrays import BoolArray
 from vocrec.context.system import NO_CONTEXT, Recognised
 from vocrec.datasets.examples import Split
-from vocrec.evaluation.detection import judged
-from vocrec.evaluation.precision import precisions, ranked_hits
+from vocrec.evaluation.detection import ranked_boxes
+from vocrec.evaluation.precision import Ranked, precisions, ranked_images
 from vocrec.parallel import no_progress
 from vocrec.report.plots import Panel
 from vocrec.stages.context_outcomes import as_annotated
@@ -33,24 +30,28 @@ def curve_panels(layout: Layout, jobs: Mapping[Cell, Job]) -> list[list[Panel]]:
         for name in shown[: len(layout.curves)]:
             empty = Panel(f"{cell.group}: {name}", "Recall", "Precision", {}, is_marked=False)
             panel = rows.setdefault(cell.group, {}).setdefault(name, empty)
-            outcomes = _hits(said, graph.classes.index(name), name, graph.test, config.options.task)
+            outcomes = _rankings(
+                said, graph.classes.index(name), name, graph.test, config.options.task
+            )
             labels = "Without context", f"Round {cell.column}"
-            for label, (hits, positives) in zip(labels, outcomes, strict=True):
-                heights = precisions(hits)[hits].tolist()
+            for label, ranked in zip(labels, outcomes, strict=True):
+                heights, positives = (
+                    precisions(ranked.hits)[ranked.hits].tolist(),
+                    len(ranked.sought),
+                )
                 panel.curves[label] = [(n / positives, p, 0) for n, p in enumerate(heights, 1)]
     return [list(row.values()) for row in rows.values()]
 
 
-def _hits(
+def _rankings(
     said: Recognised, column: int, name: str, split: Split, task: str
-) -> Iterator[tuple[BoolArray, int]]:
-    """Without context and with it: whether each in the ranking is right, and how many could be."""
+) -> Iterator[Ranked]:
+    """Without context and with it."""
     if task == "classification":
         for scores in (said.plain, said.predicted.scores):
-            hits = ranked_hits(scores[:, column], split.labels([name])[:, 0])
-            yield hits, int(hits.sum())
+            yield ranked_images(scores[:, column], split.labels([name])[:, 0])
         return
     found, objects = as_annotated(said.found, split), split.objects()[name]
     own = found[(found.classes == column) & ~split.unboxed([name])[found.images, 0]]
     for ranking in (NO_CONTEXT, 0):
-        yield judged(own.ranked_by(ranking), objects)[1], int(np.sum(~objects.difficult))
+        yield ranked_boxes(own.ranked_by(ranking), objects)

@@ -1,6 +1,5 @@
 """A table's layout: its cells, and the overrides that make each."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ import yaml
 
 from vocrec.cli.overrides import by_key
 from vocrec.errors import require
+from vocrec.report.papers import table_figures
 from vocrec.stages.owners import CODED_KEYS
 
 HERE = Path(__file__).parent
@@ -121,16 +121,8 @@ class Layout:
 
     def published_figures(self) -> dict[tuple[str, Cell], str]:
         """By measure and cell, with the digits that were printed."""
-        path = HERE / "published" / f"{self.name}.csv"
-        if not path.exists():
-            return {}
-        (_, _, _, *columns), *lines = csv.reader(path.read_text("utf-8").splitlines())
-        return {
-            (measure, Cell(group, row, column)): value
-            for measure, group, row, *values in lines
-            for column, value in zip(columns, values, strict=True)
-            if value
-        }
+        figures = table_figures(self.name)
+        return {(key[0], Cell(*key[1:])): value for key, value in figures.items()}
 
 
 def uncoded(overrides: Sequence[str]) -> list[str]:

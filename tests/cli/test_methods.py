@@ -66,10 +66,10 @@ def scores_under(kernel, cross):
 @pytest.mark.parametrize(
     "choice",
     [
-        *options("features"),
+        *(each for each in options("features") if "dinov2" not in each),  # see test_deep.py
         *options("coding"),
         *(each for each in options("classifier") if not re.search("linear|regions", each)),
-        *(each for each in options("experiment") if not re.search(WITH_DETECTOR, each)),
+        *(each for each in options("experiment") if not re.search(f"{WITH_DETECTOR}|deep", each)),
         "gmm=kmeans",
         "classifier=chi2 classifier.map_order=1 compression=pq features=[hog,lbp] flip=true",
         "coding=fisher_supercoding compression=pq compression.fragment=7 features.spatial=true",

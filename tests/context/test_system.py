@@ -11,7 +11,7 @@ from vocrec.context.system import NO_CONTEXT, Examples, TrainedSystem
 from vocrec.detection.confidence import Confidence
 from vocrec.detection.corpus import Truth
 from vocrec.detection.found import Found
-from vocrec.evaluation.detection import Objects, detection_ap
+from vocrec.evaluation.detection import Objects, ranked_boxes
 from vocrec.evaluation.precision import classification_ap
 from vocrec.learning.svm import Svm, for_all_classes
 from vocrec.parallel import SERIAL, Workers, no_tick
@@ -59,7 +59,7 @@ class World:
 
         def detection(k, ranking):
             own = said.found[said.found.classes == k].ranked_by(ranking)
-            return detection_ap(own, self.truth.of_class(k)).area
+            return ranked_boxes(own, self.truth.of_class(k)).ap.area
 
         each = [
             [

@@ -16,7 +16,7 @@ from vocrec.detection.selective import SelectiveSearch
 from vocrec.detection.sizes import Sizes
 from vocrec.detection.sliding import Shapes
 from vocrec.evaluation.boxes import mirrored, overlap, sides
-from vocrec.evaluation.detection import Objects, detection_ap
+from vocrec.evaluation.detection import Objects, ranked_boxes
 
 
 def random_boxes(rng, *shape):
@@ -112,7 +112,7 @@ def test_context_helps_only_if_it_knows_something(signal, least, most):
     rng = np.random.default_rng(0)
     confidence, (found, context, truth) = Confidence.fit(*sample(rng)), sample(rng)
     ranked = confidence(found, context)
-    after, before = (detection_ap(ranked.ranked_by(k), truth.objects).area for k in (0, 1))
+    after, before = (ranked_boxes(ranked.ranked_by(k), truth.objects).ap.area for k in (0, 1))
     assert least < after - before < most
     probabilities = 1 / (1 + np.exp(-ranked.scores[:, 0]))
     assert probabilities.mean() == pytest.approx(len(truth.classes) / 3000, abs=0.03)

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from support import rngs
 
-from vocrec.evaluation.accuracy import class_accuracy, confusion_counts, true_ranks
+from vocrec.evaluation.accuracy import class_shares, confusion_counts, true_ranks
 from vocrec.evaluation.boxes import from_devkit
-from vocrec.evaluation.detection import Detections, Objects, detection_ap
+from vocrec.evaluation.detection import Detections, Objects, ranked_boxes
 from vocrec.evaluation.localisation import best_boxes, located, top5_metrics
 from vocrec.evaluation.precision import average_precision, classification_ap
 
@@ -78,10 +78,10 @@ def test_detection_equals_the_naive_version(rng, found, present):
             outcomes.append(0 if difficult[best] else -1 if best in taken else 1)
             taken.add(best)
 
-    ap = detection_ap(
+    ap = ranked_boxes(
         Detections(images, scores, from_devkit(guesses)),
         Objects(homes, from_devkit(truths), difficult, np.zeros(present, bool)),
-    )
+    ).ap
     assert (ap.eleven_point, ap.area) == naive_ap(outcomes, (~difficult).sum())
 
 
@@ -90,7 +90,7 @@ def test_detections_inside_a_crowd_are_ignored_unless_they_find_an_object():
     objects = Objects(np.zeros(3, int), truth, *[np.array([True, False, False])] * 2)
     inside, astray = [[50, 50, 55, 55], [60, 60, 70, 70]], [[96, 0, 106, 10]]
     boxes = np.array([*inside, truth[1], *astray, truth[2]], float)
-    ap = detection_ap(Detections(np.zeros(5, int), -np.arange(5.0), boxes), objects)
+    ap = ranked_boxes(Detections(np.zeros(5, int), -np.arange(5.0), boxes), objects).ap
     assert (ap.eleven_point, ap.area) == naive_ap([0, 0, 1, -1, 1], 2)
 
 
@@ -98,7 +98,7 @@ def test_detections_inside_a_crowd_are_ignored_unless_they_find_an_object():
 def test_accuracies_and_confusion_equal_scikit_learns(rng, classes):
     truth = np.concatenate([np.arange(classes), rng.integers(classes, size=50)])
     scores = rng.normal(size=(len(truth), classes)) + np.eye(classes)[truth]
-    top1, top5 = (class_accuracy(true_ranks(scores, truth), truth, classes, k) for k in (1, 5))
+    top1, top5 = (class_shares(true_ranks(scores, truth) < k, truth, classes) for k in (1, 5))
     guesses, weights = scores.argmax(axis=1), 1 / np.bincount(truth)[truth]
     assert np.mean(top1) == pytest.approx(metrics.balanced_accuracy_score(truth, guesses))
     assert np.mean(top5) == pytest.approx(
@@ -109,14 +109,14 @@ def test_accuracies_and_confusion_equal_scikit_learns(rng, classes):
 
 def test_ties_and_missing_scores_earn_no_free_accuracy():
     scores, truth = np.array([[0, 0], [0, 0], [-np.inf, -np.inf]]), np.array([0, 1, 0])
-    assert class_accuracy(true_ranks(scores, truth), truth, 3, 1) == [0.5, 0, None]
+    assert class_shares(true_ranks(scores, truth) < 1, truth, 3) == [0.5, 0, None]
     assert confusion_counts(scores, truth).tolist() == [[1, 0], [1, 0]]
 
 
 def test_ilsvrcs_errors_count_images_and_not_classes():
     scores = np.tile(-np.arange(7.0), (5, 1))  # the guesses are always the first five classes
     truth, is_located = np.array([0, 0, 0, 4, 5]), np.array([1, 1, 0, 0, 1], bool)
-    metrics = top5_metrics(list("abcdefg"), scores, truth, is_located)
+    metrics = top5_metrics(list("abcdefg"), scores, truth, is_located, np.ones(5, bool))
     assert {m.name: m.value for m in metrics} == pytest.approx(
         {"error_cls": 1 / 5, "error_det": 3 / 5, "acc_det": 2 / 4}
     )

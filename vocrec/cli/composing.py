@@ -12,6 +12,10 @@ from vocrec.stages.sections import resolved
 
 
 def typed_config(composed: DictConfig, name: str, line: Sequence[str], command: str) -> Config:
+    return load_config(plain_config(composed, name, line), command, by_key(line))
+
+
+def plain_config(composed: DictConfig, name: str, line: Sequence[str]) -> dict[str, Any]:
     """`composed` is the config of that `name` under the overrides of `line`."""
     values, given = resolved(composed), by_key(line)
     is_assistant = values.get("task") == "classification" or values.get("context")
@@ -22,7 +26,7 @@ def typed_config(composed: DictConfig, name: str, line: Sequence[str], command: 
         own = _composed(name, ["task=detection", f"detector={given['detector']}"])
         detector = {**values["detector"], "usual": own}
         values = {**_composed(name, others), "detector": detector}
-    return load_config(values, command, given)
+    return values
 
 
 def _composed(name: str, line: list[str]) -> dict[str, Any]:

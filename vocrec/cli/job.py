@@ -10,16 +10,18 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from vocrec.cli import plans
-from vocrec.cli.composing import typed_config
+from vocrec.cli.composing import plain_config
 from vocrec.cli.failures import EXPECTED, message
 from vocrec.cli.overrides import by_key
 from vocrec.cli.progress import progress
+from vocrec.cli.recording import record_of
 from vocrec.cli.sweep import claim, save_job
 from vocrec.errors import InputError
 from vocrec.files import to_json
 from vocrec.report.output import check_output, write_output
 from vocrec.report.summary import Summary
 from vocrec.report.sweep import Job
+from vocrec.stages.config import load_config
 from vocrec.stages.run import run
 
 
@@ -69,10 +71,15 @@ def _output(config: DictConfig) -> str | None:
 
 def _run(command: str, composed: DictConfig, line: list[str]) -> Summary:
     hydra = HydraConfig.get()
-    config = typed_config(composed, str(hydra.job.config_name), line, command)
+    values = plain_config(composed, str(hydra.job.config_name), line)
+    config = load_config(values, command, by_key(line))
     for key in ("model",) if command == "export" else ("maps", "draw"):
         if (written := getattr(config.options, key)) and hydra.mode == RunMode.MULTIRUN:
             claim(key, written)
     file = sys.stdout if config.options.dry_run else sys.stderr  # a dry run's result is its plan
     show_plan = partial(plans.show_plan, threads=config.workers.threads, file=file)
-    return run(command, config, show_plan, progress)
+    summary = run(command, config, show_plan, progress)
+    if command != "evaluate" or not summary.metrics:
+        return summary
+    path = record_of(values, line, summary.metrics[0].value).save(config.workdir)
+    return summary.adding(run=str(path)) if path else summary

@@ -31,6 +31,7 @@ COMMANDS = {
     "export": "train, and write the model as one file: model=FILE",
     "predict": "label new images, or find boxes in them: model=FILE images=PATH",
     "retrieve": "list and picture the test images most like a query, by their regions: query=FILE",
+    "report": "write one HTML file of the last run or sweep, of result files, or of new settings",
     "status": "list the artifacts in the workdir",
     "prune": "remove artifacts, after showing which",
 }
@@ -52,6 +53,8 @@ examples:
   vocrec evaluate dataset=voc07 dataset.train=train dataset.test=val pooling=spm
   vocrec evaluate features=sift_color coding=supercoding
   vocrec evaluate -m gmm.size=16,64,256
+  vocrec report                       (of the last run or sweep)
+  vocrec evaluate dataset=voc07 experiment=deep
   vocrec evaluate dataset=voc07 task=detection results=DIR
   vocrec evaluate dataset=voc07 context=amm
   vocrec evaluate dataset=folder dataset.root=photos classifier=regions draw=drawn/
@@ -59,6 +62,15 @@ examples:
   vocrec predict model=cells.h5 images=new/ draw=drawn/
 
 `vocrec COMMAND --help` lists the keys. For tab completion: eval "$(vocrec -sc install=bash)"\
+"""
+
+REPORT_USAGE = """\
+usage: vocrec report [RUN ...] [output=FILE.html] [workdir=DIR] [threads=N]
+       vocrec report [-m] KEY=VALUE ... [output=FILE.html]
+
+Writes one HTML file that opens offline. A RUN is a file from `vocrec evaluate output=FILE`, the
+`run:` file that evaluate names, or a sweep's folder. With none, it is the workdir's last run or
+sweep. With the settings of `vocrec evaluate`, it runs that first.\
 """
 
 
@@ -82,6 +94,8 @@ def _dispatch(arguments: list[str]) -> None:
         _complete(arguments)
     elif first == "predict":
         _predict(arguments[1:])
+    elif first == "report":
+        _report(arguments[1:])
     elif first in COMMANDS:
         _run(first, arguments[1:], _task)
     else:
@@ -92,7 +106,7 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _predict(arguments: list[str]) -> None:
-    from vocrec.cli.request import Request, take_images
+    from vocrec.cli.request import Request, take_paths
 
     def answer(request: Request) -> None:
         gc.disable()  # imports make many lasting objects, which it would go through again and again
@@ -109,12 +123,21 @@ def _predict(arguments: list[str]) -> None:
             values = resolved(config)
             answer(settings(Request, "", {"side_root": values.pop("side")["root"], **values}))
 
-    others, paths = take_images(arguments)
+    others, paths = take_paths("images", arguments)
     require(not {"-m", "--multirun"} & set(others), "predict does not sweep. Leave -m out.")
     if request := Request.of_plain(others):
         answer(request)
     else:
         _run("predict", others, task)
+
+
+def _report(arguments: list[str]) -> None:
+    if {"-h", "--help"} & set(arguments):
+        print(REPORT_USAGE)
+        return
+    from vocrec.cli.report import report
+
+    report(arguments, lambda settings: _run("evaluate", settings, _task))
 
 
 def _run(command: str, arguments: list[str], task: Callable[[Any], None]) -> None:

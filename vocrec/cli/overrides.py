@@ -16,9 +16,11 @@ PATH_KEYS = (
     *("dataset.root", "dataset.image_root", "model", "vocabulary", "maps"),
     *("side.root", "side.file", "context.scores", "context.detections"),
     *("output", "draw", "results", "workdir", "query"),
+    *("network", "features.model", "features.dinov2.model"),
 )
 TEXT_KEYS = (
     *("dataset.mirror", "dataset.label_separators", "side.label", "label"),
+    *("features.revision", "features.dinov2.revision"),
     *(f"dataset.{kind}_column" for kind in ("path", "label", "split", "group")),
 )
 _FLAGS = (

@@ -28,7 +28,7 @@ def predict(request: Request, paths: Sequence[str]) -> None:
     require(images, f"there is no image in {', '.join(paths)}.")
     check_output(request.output, [request.model, *images])
 
-    model = load(str(request.model))
+    model = load(str(request.model), network=request.network)
     detects, drawings = model.task == "detection", []
     if request.draw:
         drawings = drawing_paths(request.draw, images, BOXES_SUFFIX if detects else CELLS_SUFFIX)

@@ -21,6 +21,7 @@ class Request:
     output: str | None = None
     draw: str | None = None
     side_root: str | None = None
+    network: str | None = None
     threshold: float | None = None
     threads: int | None = None
     workdir: str = "runs"  # nothing is written there; scripts may pass it to every command
@@ -29,7 +30,7 @@ class Request:
     def of_plain(cls, arguments: list[str]) -> Request | None:
         """None if any argument needs Hydra: a flag, a quote, an interpolation or a mistake."""
         pattern = (
-            r"""(model|output|draw|side\.root|workdir)=(?!null$|['"]|.*\$\{).+"""
+            r"""(model|output|draw|side\.root|network|workdir)=(?!null$|['"]|.*\$\{).+"""
             r"|threads=[0-9]+|threshold=[0-9]*\.?[0-9]+"
         )
         if not all(re.fullmatch(pattern, argument) for argument in arguments):
@@ -37,16 +38,17 @@ class Request:
         given = dict(argument.split("=", 1) for argument in arguments)
         threads = int(given["threads"]) if "threads" in given else None
         least = float(given["threshold"]) if "threshold" in given else None
-        model, output, draw, side_root = map(given.get, ("model", "output", "draw", "side.root"))
-        return cls(model, (), output, draw, side_root, least, threads)
+        keys = "model", "output", "draw", "side.root", "network"
+        model, output, draw, side_root, network = map(given.get, keys)
+        return cls(model, (), output, draw, side_root, network, least, threads)
 
 
-def take_images(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """The other arguments, and the paths: each images=PATH, and bare ones, as from a shell."""
+def take_paths(key: str, arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The other arguments, and the paths: each KEY=PATH, and bare ones, as from a shell."""
     others, paths = [], []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
-        if argument.startswith("images="):
-            paths += _paths(argument.removeprefix("images="))
+        if argument.startswith(f"{key}="):
+            paths += _paths(argument.removeprefix(f"{key}="))
         elif previous in FLAGS_WITH_VALUE or argument.startswith("-"):
             others.append(argument)
         else:

@@ -45,6 +45,7 @@ class Appearance(PointDetector):
     word_shares: tuple[float, ...] = (1.0, 0.5)  # of gmm.size, for each feature. The last repeats
 
     fitted_type = AppearanceModel
+    maps_tiles = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

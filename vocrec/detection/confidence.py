@@ -13,7 +13,7 @@ import numpy as np
 from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.detection.corpus import Truth
 from vocrec.detection.found import Found, leaders
-from vocrec.evaluation.detection import judged
+from vocrec.evaluation.detection import ranked_boxes
 from vocrec.learning.calibration import logistic, platt_targets
 
 #: A class is fitted to its best boxes: so many, and so many more for each object.
@@ -87,5 +87,6 @@ def examples(found: Found, truth: Truth, column: int) -> tuple[IntArray, IntArra
     places = np.flatnonzero((found.classes == column) & ~truth.unboxed[found.images, column])
     most = LEAST_BOXES + BOXES_PER_OBJECT * len(objects.images)
     places = places[leaders(found.scores[places, 0], most)]
-    counted, hits = judged(found[places].ranked_by(0), objects)
+    ranked = ranked_boxes(found[places].ranked_by(0), objects)
+    counted, hits = ranked.places, ranked.hits
     return places[counted], np.where(hits, 1, -1)

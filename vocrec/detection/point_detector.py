@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from vocrec.arrays import FloatArray
 from vocrec.detection.found import Found
@@ -17,6 +17,9 @@ from vocrec.errors import require
 class PointDetector(Detector):
     pitch: int = 6  # the side of the lattice's tiles, in pixels
     size_weight: float = 0.1  # of the log-density of a box's size, in its score
+
+    #: Whether `maps` has the lattice's rows and columns, and so can be laid over the image.
+    maps_tiles: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

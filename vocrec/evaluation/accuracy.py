@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import FloatArray, IntArray
+from vocrec.arrays import BoolArray, FloatArray, IntArray
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,9 @@ def true_ranks(scores: FloatArray, truth: IntArray) -> FloatArray:
     return np.where(np.isneginf(own[:, 0]), np.inf, ranks)
 
 
-def class_accuracy(
-    ranks: FloatArray, truth: IntArray, classes: int, top: int
-) -> list[float | None]:
-    """For each class, the share of its images that have it among their `top` guesses."""
-    hits, totals = (np.bincount(each, minlength=classes) for each in (truth[ranks < top], truth))
+def class_shares(holds: BoolArray, truth: IntArray, classes: int) -> list[float | None]:
+    """For each class, the share of its images of which something `holds`."""
+    hits, totals = (np.bincount(each, minlength=classes) for each in (truth[holds], truth))
     return [float(hit / total) if total else None for hit, total in zip(hits, totals, strict=True)]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray, Records
 from vocrec.evaluation.boxes import overlap, share_inside
-from vocrec.evaluation.precision import AveragePrecision, average_precision, ranking
+from vocrec.evaluation.precision import Ranked, ranking
 
 MIN_OVERLAP = 0.5
 
@@ -26,25 +26,23 @@ class Detections(Records):
     boxes: FloatArray  # (detections, 4)
 
 
-def detection_ap(detections: Detections, objects: Objects) -> AveragePrecision | None:
-    return average_precision(judged(detections, objects)[1], int((~objects.difficult).sum()))
-
-
-def judged(detections: Detections, objects: Objects) -> tuple[IntArray, BoolArray]:
-    """The places of the detections that count, the best first, and whether each is right.
+def ranked_boxes(detections: Detections, objects: Objects) -> Ranked:
+    """The detections that count, and whether each is right.
 
     A detection takes the object that it overlaps most, and has no second choice. It is ignored if
     that object is difficult, and false if a better one took the object first. As in COCO, one that
     finds no object is also ignored if it lies mostly inside a crowd.
     """
-    places, matches = ranking(detections.scores), _best_matches(detections, objects)
-    places = places[~np.append(objects.difficult, False)[matches[places]]]
+    places, matches = ranking(detections.scores), best_matches(detections, objects)
+    is_ignored: BoolArray = np.append(objects.difficult, False)
+    places = places[~is_ignored[matches[places]]]
     hits = np.zeros(len(places), bool)
     hits[np.unique(matches[places], return_index=True)[1]] = True
-    return places, hits & (matches[places] >= 0)
+    sought = objects.images[~objects.difficult]
+    return Ranked(places, detections.images[places], hits & (matches[places] >= 0), sought)
 
 
-def _best_matches(detections: Detections, objects: Objects) -> IntArray:
+def best_matches(detections: Detections, objects: Objects) -> IntArray:
     """Each detection's object, or −1 if it overlaps none enough."""
     matches = np.full(len(detections.images), -1)
     found = by_value(detections.images)

@@ -5,15 +5,16 @@ box of that class also overlaps one of its objects. Then error_det = 1 âˆ’ (1 âˆ
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray
-from vocrec.evaluation.accuracy import class_accuracy, true_ranks
+from vocrec.evaluation.accuracy import true_ranks
 from vocrec.evaluation.boxes import overlap
 from vocrec.evaluation.detection import MIN_OVERLAP, Detections, Objects
 from vocrec.evaluation.precision import ranking
-from vocrec.evaluation.result import Metric
+from vocrec.evaluation.result import Metric, share_metric
 
 GUESSES = 5
 
@@ -48,19 +49,24 @@ def correct_localisation(detections: Detections, objects: Objects) -> float | No
 
 
 def top5_metrics(
-    classes: Sequence[str], scores: FloatArray, truth: IntArray, is_located: BoolArray
+    classes: Sequence[str],
+    scores: FloatArray,
+    truth: IntArray,
+    is_located: BoolArray,
+    counted: BoolArray,
 ) -> list[Metric]:
-    """`scores` (images, classes) make the guesses. Every image counts the same."""
+    """`scores` (images, classes) make the guesses. All `counted` images have the same weight."""
     is_guessed = true_ranks(scores, truth) < GUESSES
+    is_guessed &= counted
 
     def share(name: str, holds: BoolArray, among: BoolArray) -> Metric:
-        shares = class_accuracy(1.0 - holds[among], truth[among], len(classes), top=1)
         sizes = np.bincount(truth[among], minlength=len(classes))
-        return Metric(name, dict(zip(classes, shares, strict=True)), weights=(*sizes[sizes > 0],))
+        return replace(
+            share_metric(name, classes, truth, holds, among), weights=(*sizes[sizes > 0],)
+        )
 
-    everything = np.ones(len(truth), bool)
     errors = [
-        share("error_cls", ~is_guessed, everything),
-        share("error_det", ~(is_guessed & is_located), everything),
+        share("error_cls", ~is_guessed, counted),
+        share("error_det", ~(is_guessed & is_located), counted),
     ]
     return [*errors, share("acc_det", is_located, is_guessed)] if is_guessed.any() else errors

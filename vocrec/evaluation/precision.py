@@ -16,6 +16,20 @@ class AveragePrecision:
     area: float  # VOC 2010 onward
 
 
+@dataclass(frozen=True)
+class Ranked:
+    """What counts towards one class's AP, the best first."""
+
+    places: IntArray  # among all that was said of the class
+    images: IntArray
+    hits: BoolArray
+    sought: IntArray  # the image of each thing that there is to find
+
+    @property
+    def ap(self) -> AveragePrecision | None:
+        return average_precision(self.hits, len(self.sought))
+
+
 def ranking(scores: FloatArray) -> IntArray:
     """Indices from the highest score down. Ties keep their order."""
     return np.argsort(-scores, kind="stable")
@@ -38,12 +52,12 @@ def average_precision(hits: BoolArray, positives: int) -> AveragePrecision | Non
     )
 
 
-def ranked_hits(scores: FloatArray, labels: IntArray) -> BoolArray:
+def ranked_images(scores: FloatArray, labels: IntArray) -> Ranked:
     """Labels are 1, −1, or 0 for an image that is left out. A score of −∞ ranks last."""
-    ranked = labels[ranking(scores)]
-    return ranked[ranked != 0] > 0
+    order = ranking(scores)
+    images = order[labels[order] != 0]
+    return Ranked(images, images, labels[images] > 0, np.flatnonzero(labels > 0))
 
 
 def classification_ap(scores: FloatArray, labels: IntArray) -> AveragePrecision | None:
-    hits = ranked_hits(scores, labels)
-    return average_precision(hits, int(hits.sum()))
+    return ranked_images(scores, labels).ap

@@ -9,6 +9,7 @@ import numpy as np
 from vocrec.arrays import Array, FloatArray, as_matrix, as_sample, spans
 from vocrec.errors import require
 from vocrec.simd import aligned_empty, load_kernel, pack_affine, padded
+from vocrec.simd.halves import widen
 
 if TYPE_CHECKING:
     from vocrec.features import _pca
@@ -31,6 +32,8 @@ class Projection:
 
     def __call__(self, descriptors: Array) -> FloatArray:
         dimensions, dim = self.basis.shape
+        if descriptors.dtype == np.float16 and descriptors.ndim == 2:
+            descriptors = widen(descriptors, np.empty(descriptors.shape, np.float32))
         is_bytes = descriptors.dtype == np.uint8
         descriptors = as_matrix(descriptors, dimensions, np.uint8 if is_bytes else np.float32)
         projected = aligned_empty(len(descriptors) + _pca.SPARE_ROWS, padded(dim))

@@ -1,7 +1,7 @@
 """What every feature makes of an image."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from vocrec.arrays import Array, ByteArray, FloatArray
 
@@ -16,6 +16,13 @@ class Points:
         return len(self.descriptors)
 
 
+@dataclass(frozen=True)
+class Tokens(Points):
+    """What a network says of an image's patches."""
+
+    whole: Array  # (dimensions,): and of all of it, which is its class token
+
+
 class Feature(Protocol):
     """A frozen dataclass of settings that describes images."""
 
@@ -27,3 +34,16 @@ class Feature(Protocol):
     def __call__(self, image: ByteArray) -> Points: ...
 
     def most_points(self, width: int, height: int) -> int: ...
+
+
+@runtime_checkable
+class LearnedFeature(Feature, Protocol):
+    """A network. It is far too slow to run twice on an image."""
+
+    def __call__(self, image: ByteArray) -> Tokens: ...
+
+    def operations(self, points: int) -> float:
+        """Of arithmetic, for forecasts."""
+
+    def at(self, address: str) -> LearnedFeature:
+        """The same network, to be found elsewhere."""

@@ -16,7 +16,7 @@ import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray, as_matrix
 from vocrec.errors import require
-from vocrec.evaluation.accuracy import class_accuracy, is_exclusive, true_ranks
+from vocrec.evaluation.accuracy import class_shares, is_exclusive, true_ranks
 from vocrec.evaluation.precision import classification_ap
 from vocrec.learning.folds import stratified_folds
 from vocrec.parallel import SERIAL, Tick, Workers, no_tick
@@ -152,7 +152,7 @@ def _choice(held_out: FloatArray, labels: IntArray, kin: IntArray) -> int:
 
 def _accuracies(scores: FloatArray, labels: IntArray) -> list[float]:
     truth = labels.argmax(axis=1)
-    shares = class_accuracy(true_ranks(scores, truth), truth, labels.shape[1], top=1)
+    shares = class_shares(true_ranks(scores, truth) < 1, truth, labels.shape[1])
     return [share or 0 for share in shares]
 
 

@@ -22,10 +22,11 @@ import numpy as np
 
 from vocrec.arrays import Array
 from vocrec.errors import InputError, require
+from vocrec.features.points import LearnedFeature
 from vocrec.files import replacing
 from vocrec.model.graphs import in_order
 from vocrec.model.model import Model
-from vocrec.store.keys import class_path, describe, digest, plain
+from vocrec.store.keys import class_path, digest, plain, plain_fields
 from vocrec.store.nodes import Given, Node
 from vocrec.store.shards import assemble, flatten
 
@@ -53,12 +54,14 @@ def save(model: Model, path: Path) -> None:
         if isinstance(node, Given):
             kind = class_path(type(node.value))
             return {"given": node.role, "type": kind, "fingerprint": node.fingerprint}
-        config = describe(node, identify)["config"]
+        config = plain_fields(node, identify, addresses=True)
         return {"type": class_path(type(node)), "version": node.version, "config": config}
 
     description = {
         "classes": model.classes,
-        "settings": {key: plain(value, identify) for key, value in model.settings.items()},
+        "settings": {
+            k: plain(each, identify, addresses=True) for k, each in model.settings.items()
+        },
         "nodes": list(map(entry, nodes)),
     }
     trained_on = sorted(model.trained_on)
@@ -72,8 +75,11 @@ def save(model: Model, path: Path) -> None:
                 stored.attrs["sum"] = _sum(array)
 
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Opens a file that `vocrec export` wrote."""
+def load(path: str | os.PathLike[str], *, network: str | os.PathLike[str] | None = None) -> Model:
+    """Opens a file that `vocrec export` wrote.
+
+    `network` says where its pretrained network is now: a folder, or a name on the hub.
+    """
     path = Path(path).expanduser()
     require(path.exists(), f"{path} does not exist. `vocrec export` makes a model.")
     try:
@@ -81,14 +87,23 @@ def load(path: str | os.PathLike[str]) -> Model:
             require(file.attrs.get("kind") == KIND, f"{path} is not a vocrec model.")
             found = file.attrs["format"]
             require(found <= FORMAT, f"{path} has format {found}, from a newer vocrec. Upgrade.")
-            return _read(file)
+            model = _read(file, os.fspath(network) if network else None)
     except InputError, PermissionError:
         raise
     except (OSError, LookupError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} is not a vocrec model, or is damaged ({error}).") from error
+    require(
+        not network
+        or any(
+            isinstance(getattr(node, "feature", None), LearnedFeature)
+            for node in in_order(model.output)
+        ),
+        f"{path} has no pretrained network, so leave network out.",
+    )
+    return model
 
 
-def _read(file: h5py.File) -> Model:
+def _read(file: h5py.File, network: str | None) -> Model:
     description = json.loads(file["description"][()])
     trained_on = file["trained_on"][:].astype(str).tolist()
     _check(digest([description, trained_on]), file.attrs["checksum"])
@@ -104,7 +119,8 @@ def _read(file: h5py.File) -> Model:
         fields = {name: revived(each) for name, each in value.items() if name != "method"}
         for version in range(file.attrs["format"] + 1, FORMAT + 1):
             fields |= ADDED_FIELDS[version].get(value["method"], {})
-        return _dataclass(value["method"])(**fields)
+        made = _dataclass(value["method"])(**fields)
+        return made.at(network) if network and isinstance(made, LearnedFeature) else made
 
     for number, entry in enumerate(description["nodes"]):
         kind = _dataclass(entry["type"])

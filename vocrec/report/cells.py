@@ -12,10 +12,10 @@ from vocrec.report.drawing import colour_of
 TINT, GAP = 0.6, 4
 
 
-def with_cells(
+def cell_panels(
     pixels: ByteArray, side: FloatArray | None, points: Points, partition: Partition
-) -> Image.Image:
-    """From the left: the photograph, any map from its least value to its largest, and the levels.
+) -> list[Image.Image]:
+    """The photograph, any map from its least value to its largest, and the levels.
 
     What is left grey has no points.
     """
@@ -25,9 +25,14 @@ def with_cells(
     for level in np.unique(levels):
         cells = partition.cells[levels == level].argmax(axis=0)[partition.atoms]
         panels.append(_tinted(photo, points, cells))
-    row = Image.new("RGB", (len(panels) * (photo.width + GAP) - GAP, photo.height), "white")
+    return panels
+
+
+def side_by_side(panels: list[Image.Image]) -> Image.Image:
+    width, height = panels[0].size
+    row = Image.new("RGB", (len(panels) * (width + GAP) - GAP, height), "white")
     for place, panel in enumerate(panels):
-        row.paste(panel, (place * (photo.width + GAP), 0))
+        row.paste(panel, (place * (width + GAP), 0))
     return row
 
 

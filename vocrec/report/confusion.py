@@ -19,11 +19,17 @@ def confusion_text(confusion: Confusion) -> str:
             [n, name, *map(str, row)] for n, name, row in zip(numbers, classes, counts, strict=True)
         ]
         return text_table(rows, right=[0, *range(2, len(classes) + 2)])
-    errors = counts * ~np.eye(len(classes), dtype=bool)
-    worst = np.argsort(-errors, axis=None, kind="stable")[:WORST_PRINTED]
-    pairs = zip(*np.unravel_index(worst, errors.shape), strict=True)
-    rows = [[classes[i], classes[j], str(errors[i, j])] for i, j in pairs if errors[i, j]]
+    rows = most_confused(confusion, WORST_PRINTED)
     return text_table([["most confused", "taken for", "images"], *rows], right=[2])
+
+
+def most_confused(confusion: Confusion, most: int) -> list[list[str]]:
+    """Rows of a true class, what it was taken for, and how often."""
+    classes = confusion.classes
+    errors = confusion.counts * ~np.eye(len(classes), dtype=bool)
+    worst = np.argsort(-errors, axis=None, kind="stable")[:most]
+    pairs = zip(*np.unravel_index(worst, errors.shape), strict=True)
+    return [[classes[i], classes[j], str(errors[i, j])] for i, j in pairs if errors[i, j]]
 
 
 def confusion_csv(confusion: Confusion) -> str:

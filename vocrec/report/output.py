@@ -7,8 +7,10 @@ from pathlib import Path
 from vocrec.errors import require
 from vocrec.files import check_writable
 
-#: How our JSON results and CSV predictions begin.
-_OURS = re.compile(rb'\{\n  "format": \d+,\n  "|image,label,probability,')
+#: How our JSON results, CSV predictions and reports begin.
+_OURS = re.compile(
+    rb'\{\n  "format": \d+,\n  "|image,label,probability,|<!DOCTYPE html>[^!]*"vocrec report, '
+)
 
 
 def check_output(name: str | None, inputs: Iterable[str | None]) -> None:
@@ -23,7 +25,7 @@ def check_output(name: str | None, inputs: Iterable[str | None]) -> None:
     is_free = path.resolve() not in places
     if is_free and path.is_file() and path.stat().st_size and not path.is_relative_to("/dev"):
         with path.open("rb") as file:
-            is_ours = bool(_OURS.match(file.read(64)))
+            is_ours = bool(_OURS.match(file.read(128)))
         is_free = is_ours or (path.suffix == ".json" and places.isdisjoint(path.resolve().parents))
     require(is_free, f"output={name} would overwrite a file that is no result. Choose another.")
 

@@ -11,11 +11,12 @@ from vocrec.evaluation.accuracy import Confusion
 from vocrec.evaluation.result import Metric
 from vocrec.report import FORMAT
 from vocrec.report.confusion import confusion_text
+from vocrec.report.evidence import Evidence
 from vocrec.report.tables import percent, printable, text_table
 
 #: The details that are places to look, and so are printed.
 PLACES = ["confusion_file", "results", "submission", "maps", "drawings", "sheet"]
-PLACES += ["artifact", "model", "data"]
+PLACES += ["artifact", "model", "data", "run"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Summary:
     notes: tuple[str, ...] = ()
     body: str = ""  # text for what `details` holds
     error: str | None = None  # makes the command fail, once it has said the rest
+    evidence: Evidence | None = None  # that the metrics rest on
+    trials: Sequence[Summary] = ()  # if this is the mean of several
+
+    def measuring(self, *metrics: Metric) -> Summary:
+        return replace(self, metrics=[*self.metrics, *metrics])
 
     def adding(self, **details: Any) -> Summary:
         return replace(self, details={**self.details, **details})
@@ -51,9 +57,8 @@ class Summary:
         own = [{k: v for k, v in trial.details.items() if k not in shared} for trial in trials]
         matrices = [trial.confusion for trial in trials if trial.confusion]
         confusion = reduce(add, matrices) if len(matrices) == len(trials) else None
-        summary = cls(
-            f"{first.title}, {len(trials)} trials", metrics, {**shared, "trials": own}, confusion
-        )
+        title = f"{first.title}, {len(trials)} trials"
+        summary = cls(title, metrics, {**shared, "trials": own}, confusion, trials=trials)
         return summary.noting(note for trial in trials for note in trial.notes)
 
     def as_json(self) -> dict[str, Any]:

@@ -258,7 +258,7 @@ def _refuse_methods(config: Config, given: Collection[str]) -> None:
 
 def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collection[str]) -> Model:
     """A model that decides the `fixed` sections. The command line may repeat what it says."""
-    model = load(path)
+    model = load(path, network=config.options.network)
     touched = {key.rpartition(".pipeline.")[2].partition(".")[0] for key in given}
     touched |= set(given) & {"detector.context"}
     is_preset = touched & {"experiment", "backend"} or "detector" in given

@@ -57,7 +57,7 @@ class ClassificationInContext(_InContext, ClassificationOutcomes):
             for each in (said.predicted.scores, said.plain)
         )
         name = "accuracy_no_context" if ours.confusion else "map_no_context"
-        return replace(ours, metrics=[*ours.metrics, replace(plain.metrics[0], name=name)])
+        return ours.measuring(replace(plain.metrics[0], name=name))
 
 
 class DetectionInContext(_InContext, DetectionOutcomes):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from vocrec.model.inputs import as_picture
 from vocrec.model.model import Model
 from vocrec.model.prediction import Prediction
 from vocrec.parallel import Workers, one_blas_thread
-from vocrec.report.cells import with_cells
+from vocrec.report.cells import cell_panels, side_by_side
 from vocrec.report.drawing import save_jpeg
 from vocrec.report.regions import with_regions
 from vocrec.stages.pool import Pooled
@@ -30,22 +30,22 @@ def subject_of(output: Node[Any]) -> Learnable | Latents:
     return node if isinstance(node, Latents) else node.vectors
 
 
-def picture_of(
+def panels_of(
     subject: Learnable | Latents, image: Picture, column: int | None, get: Lookup
-) -> Image:
+) -> list[Image]:
     """As the class in `column` sees it, where that matters. Regions default to the best-scoring."""
     if isinstance(subject, Latents):
         search = subject.search
         pixels, structure = image.pixels(search.outlook.loader, "RGB"), get(search.model).structure
         found = get(subject)
         column = int(found.scores.argmax()) if column is None else column
-        return with_regions(pixels, found[column], structure, search.settings.side)
+        return [with_regions(pixels, found[column], structure, search.settings.side)]
     _, own = subject.by_class[(column or 0) % len(subject.by_class)]
     pooled = next(node for node in in_order(own) if isinstance(node, Pooled))
     descriptors = pooled.codes.projected.descriptors
     pixels = image.pixels(descriptors.loader, "RGB")
     side = pooled.guide.map(get) if pooled.guide else None
-    return with_cells(pixels, side, get(descriptors), pooled.partition(get))
+    return cell_panels(pixels, side, get(descriptors), pooled.partition(get))
 
 
 def draw(
@@ -56,7 +56,9 @@ def draw(
     paths: Sequence[Path],
 ) -> None:
     def save(place: int, get: Lookup) -> None:
-        save_jpeg(paths[place], picture_of(subject, images[place], columns[place], get))
+        save_jpeg(
+            paths[place], side_by_side(panels_of(subject, images[place], columns[place], get))
+        )
 
     with run.progress("draw", len(images), "image") as tick:
         for _ in run.each(save, images):

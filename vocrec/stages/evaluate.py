@@ -1,6 +1,7 @@
 """evaluate: the verdict on scores for a split, whether they are ours or in anyone's files."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.evaluation import devkit
-from vocrec.evaluation.accuracy import Confusion, class_accuracy, confusion_counts, true_ranks
-from vocrec.evaluation.precision import classification_ap
-from vocrec.evaluation.result import Metric, ap_metrics
+from vocrec.evaluation.accuracy import Confusion, confusion_counts, true_ranks
+from vocrec.evaluation.result import ap_metrics, share_metric
+from vocrec.report.evidence import Scored
 from vocrec.report.summary import Summary
 
 ACCURACIES = {"mean_class_accuracy": 1, "top5_accuracy": 5}
@@ -22,22 +23,22 @@ def judge_scores(
     """`scores` has a column for some classes. With `exclusive`, an image gets just one of them."""
     classes = tuple(dict.fromkeys([*split.classes, *scores]))
     labels = split.labels(classes)
-    precision = {
-        name: classification_ap(scores[name], column) if name in scores else None
-        for name, column in zip(classes, labels.T, strict=True)
-    }
+    evidence = Scored(split, scores, dict(zip(classes, labels.T, strict=True)))
+    precision = ap_metrics(classes, evidence.ranked, rule)
     if not (exclusive and split.is_single_label):
-        return Summary(metrics=ap_metrics(precision, rule))
+        return Summary(metrics=precision, evidence=evidence)
 
     unscored = np.full(len(split), -np.inf, np.float32)
     matrix = np.column_stack([scores.get(name, unscored) for name in classes])
     truth = labels.argmax(axis=1)
-    ranks, metrics = true_ranks(matrix, truth), []
-    for metric, top in ACCURACIES.items():
-        shares = zip(classes, class_accuracy(ranks, truth, len(classes), top), strict=True)
-        metrics.append(Metric(metric, {n: share if n in scores else None for n, share in shares}))
+    ranks, is_scored = true_ranks(matrix, truth), np.array([name in scores for name in classes])
+    metrics = [
+        share_metric(name, classes, truth, ranks < top, is_scored[truth])
+        for name, top in ACCURACIES.items()
+    ]
+    evidence = replace(evidence, guesses=[classes[k] for k in matrix.argmax(axis=1)])
     confusion = Confusion(classes, confusion_counts(matrix, truth))
-    return Summary(metrics=[*metrics, ap_metrics(precision, rule)[0]], confusion=confusion)
+    return Summary(metrics=[*metrics, precision[0]], confusion=confusion, evidence=evidence)
 
 
 def save_scores(folder: Path, split: Split, scores: Mapping[str, FloatArray]) -> None:

@@ -10,10 +10,11 @@ from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.detection.found import Found
 from vocrec.evaluation import devkit
-from vocrec.evaluation.detection import Detections, Objects, by_value, detection_ap
+from vocrec.evaluation.detection import Detections, Objects, by_value
 from vocrec.evaluation.localisation import GUESSES, best_boxes, located, top5_metrics
 from vocrec.evaluation.result import Metric, ap_metrics
 from vocrec.report.coco import write_coco
+from vocrec.report.evidence import Boxed
 from vocrec.report.summary import Summary
 
 
@@ -34,20 +35,19 @@ def judge_found(
     truth = split.objects()
     others = [
         replace(
-            _precisions(by_class(found, classes, at), split, truth, rule)[0], name=f"map_{name}"
+            _judged(by_class(found, classes, at), split, truth, rule).metrics[0], name=f"map_{name}"
         )
         for name, at in rankings.items()
     ]
     ours = by_class(found, classes)
-    metrics = _precisions(ours, split, truth, rule)
-    return Summary(metrics=[*metrics, *others, *_top5(ours, split, truth, guesses)])
+    return _judged(ours, split, truth, rule).measuring(*others, *_top5(ours, split, truth, guesses))
 
 
 def judge_detection_files(folder: Path, split: Split, rule: str) -> Summary:
     truth = split.objects()
     files = devkit.find_results(folder, "det", split.name, split.classes)
     found = {name: devkit.read_detections(path, split.index) for name, path in files.items()}
-    return Summary(metrics=[*_precisions(found, split, truth, rule), *_top5(found, split, truth)])
+    return _judged(found, split, truth, rule).measuring(*_top5(found, split, truth))
 
 
 def save_found(folder: Path, split: Split, found: Found, classes: Sequence[str]) -> None:
@@ -58,16 +58,18 @@ def save_found(folder: Path, split: Split, found: Found, classes: Sequence[str])
     write_coco(folder, split, found, classes)
 
 
-def _precisions(
+def _judged(
     found: Mapping[str, Detections], split: Split, truth: Mapping[str, Objects], rule: str
-) -> list[Metric]:
+) -> Summary:
     """Where a class is known to be, but has no box, its detections are neither right nor wrong."""
     unboxed = dict(zip(truth, split.unboxed(list(truth)).T, strict=True))
-    precision = dict.fromkeys([*truth, *found])
-    for name in truth.keys() & found.keys():
-        counted = ~unboxed[name][found[name].images]
-        precision[name] = detection_ap(found[name][counted], truth[name])
-    return ap_metrics(precision, rule)
+    counted = {
+        name: found[name][~unboxed[name][found[name].images]] for name in truth.keys() & found
+    }
+    evidence = Boxed(split, counted, truth)
+    return Summary(
+        metrics=ap_metrics(list({**truth, **found}), evidence.ranked, rule), evidence=evidence
+    )
 
 
 def _top5(
@@ -88,4 +90,4 @@ def _top5(
         if name in truth:
             is_located[located(boxes, truth[name])] = True
     boxed = ~split.unboxed(classes).any(axis=1)
-    return top5_metrics(classes, scores[boxed], own[boxed], is_located[boxed])
+    return top5_metrics(classes, scores, own, is_located, boxed)

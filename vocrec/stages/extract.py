@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,15 +10,17 @@ from vocrec.arrays import Array
 from vocrec.datasets.pictures import Picture
 from vocrec.errors import require
 from vocrec.features.images import ImageLoader
-from vocrec.features.points import Feature, Points
-from vocrec.store.nodes import Cost, ImageNode, Images, Lookup, Storage
+from vocrec.features.points import Feature, LearnedFeature, Points, Tokens
+from vocrec.store.nodes import FLOPS, Cost, ImageNode, Images, Lookup, Storage
 
 #: Larger data sets give their sample from a seeded choice of images.
 LEAST_PER_IMAGE = 64
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Descriptors(ImageNode[Points]):
+    """Equal ones are one node, so that a classifier and a detector describe an image once."""
+
     loader: ImageLoader
     feature: Feature
 
@@ -26,17 +29,41 @@ class Descriptors(ImageNode[Points]):
     value_type = Points
     version = 2
     storage = Storage.WITHIN_BUDGET
+    value_bytes: ClassVar[int] = 1
+
+    @staticmethod
+    def of(loader: ImageLoader, feature: Feature) -> Descriptors:
+        return (Learned if isinstance(feature, LearnedFeature) else Descriptors)(loader, feature)
 
     def compute(self, image: Picture, get: Lookup) -> Points:
         return self.feature(image.pixels(self.loader, self.feature.mode))
+
+    @property
+    def row_bytes(self) -> int:
+        return self.feature.dimensions * self.value_bytes
 
     def most_points(self, image: Picture) -> int:
         return self.feature.most_points(*self.loader.working_size(*image.size))
 
     def cost(self, image: Picture) -> Cost:
         points, pixels = self.most_points(image), math.prod(image.size)
-        size = points * (self.feature.dimensions + 8)
+        size = points * (self.row_bytes + 8)
         return Cost(size, size + 8 * pixels, 1e-7 * points + 7e-9 * pixels)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned(Descriptors):
+    feature: LearnedFeature
+
+    name = "tokens"
+    value_type = Tokens
+    version = 1
+    storage = Storage.ALWAYS
+    value_bytes = 2
+
+    def cost(self, image: Picture) -> Cost:
+        size = super().cost(image).disk
+        return Cost(size, 100 * size, 2 * self.feature.operations(self.most_points(image)) / FLOPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +83,7 @@ class Sample(ImageNode[Array]):
         return min(self.per_image, self.descriptors.most_points(image))
 
     def cost(self, image: Picture) -> Cost:
-        size = self.most_points(image) * self.descriptors.feature.dimensions
-        return Cost(disk=size, seconds=1e-4)
+        return Cost(disk=self.most_points(image) * self.descriptors.row_bytes, seconds=1e-4)
 
 
 @dataclass(frozen=True)

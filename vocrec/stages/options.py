@@ -21,6 +21,7 @@ class Options:
     model: str | None = None
     refit: str = "train"
     vocabulary: str | None = None
+    network: str | None = None
     flip: bool = False
     maps: str | None = None
     draw: str | None = None
@@ -66,6 +67,10 @@ class Options:
         require(
             not self.vocabulary or (is_fitting and command != "train-gmm"),
             "vocabulary=FILE has no effect here. It is for a run that trains.",
+        )
+        require(
+            not self.network or self.vocabulary or (self.model and not is_fitting),
+            "network=DIR says where the network of a model file is. To train: features.model=DIR",
         )
         require(
             not self.flip or is_fitting,

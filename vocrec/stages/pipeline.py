@@ -130,7 +130,7 @@ class Pipeline:
         return pooled
 
     def _codes(self, maker: Maker, feature: Feature, coding: Coding) -> Encoded:
-        descriptors = maker(Descriptors, self.image, feature)
+        descriptors = Descriptors.of(self.image, feature)
         sampled, per_image = self.sample.choose(maker.training, maker.seed)
         sample = maker(Sample, descriptors, per_image, maker.seed)
         vocabulary = maker.given.get(feature) or maker(

@@ -46,7 +46,7 @@ class RegionDetection(_OfRegions, DetectionOutcomes):
         summary = super()._judge()
         unknown = dict.fromkeys(summary.metrics[0].per_class)
         corloc = [replace(m, per_class={**unknown, **m.per_class}) for m in self._corloc()]
-        return replace(summary, metrics=[*summary.metrics, *corloc])
+        return summary.measuring(*corloc)
 
     def _training_files(self) -> dict[str, str]:
         graph = self.graph

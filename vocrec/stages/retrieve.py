@@ -15,7 +15,7 @@ from vocrec.regions.inference import Choices
 from vocrec.regions.retrieval import by_labels, pyramid_vector
 from vocrec.report.regions import contact_sheet, matches_text
 from vocrec.report.summary import Summary
-from vocrec.stages.draw import picture_of
+from vocrec.stages.draw import panels_of
 from vocrec.stages.graph import Graph
 from vocrec.stages.search import LatentScores
 from vocrec.store.keys import digest
@@ -80,7 +80,7 @@ def retrieve(graph: Graph, run: Runner) -> Summary:
 
     def pictures(best: IntArray) -> list[Image]:
         shown = query, *(images[k] for k in best)
-        return list(run.each(lambda k, get: picture_of(latents, shown[k], column, get), shown))
+        return list(run.each(lambda k, get: panels_of(latents, shown[k], column, get)[0], shown))
 
     rows = {method: pictures(best) for method, (_, best, _) in lists.items()}
     label, key = (

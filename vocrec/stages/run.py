@@ -1,6 +1,6 @@
 """Runs a subcommand: checks its data, plans its graph, builds what is missing and sums up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,12 +39,21 @@ def run(
         if command == "check":
             return Data(config, Path(scratch), progress).report()
         data, graphs = graphs_of(command, config, Path(scratch), progress)
-        if options.results:
-            return data.remarked(_outcomes(config).of_files(graphs[0]))
-        summary = Summary.across(
-            [_run_trial(command, each, show_plan, progress) for each in graphs]
-        )
-        return data.remarked(_with_confusion_file(summary, config.workdir))
+        return run_graphs(command, data, graphs, show_plan, progress)
+
+
+def run_graphs(
+    command: str,
+    data: Data,
+    graphs: Sequence[Graph],
+    show_plan: Callable[[Plan], None],
+    progress: Progress,
+) -> Summary:
+    config = graphs[0].config
+    if config.options.results:
+        return data.remarked(_outcomes(config).of_files(graphs[0]))
+    summary = Summary.across([_run_trial(command, each, show_plan, progress) for each in graphs])
+    return data.remarked(_with_confusion_file(summary, config.workdir))
 
 
 def graphs_of(

@@ -99,9 +99,18 @@ class Artifact:
 
     def record(self, items: int, seconds: float, threads: int) -> None:
         """Adds a finished build to the manifest."""
-        builds = (read_manifest(self.folder) or {}).get("builds", [])
         build = {"items": items, "seconds": round(seconds, 3), "threads": threads}
-        self._write_manifest([*builds, {**build, "versions": _versions()}])
+        self._write_manifest([*self._builds(), {**build, "versions": _versions()}])
+
+    def seconds_an_item(self) -> float:
+        """By the clock, over the builds that finished."""
+        builds = self._builds()
+        return sum(each["seconds"] for each in builds) / (
+            sum(each["items"] for each in builds) or 1
+        )
+
+    def _builds(self) -> list[dict[str, Any]]:
+        return (read_manifest(self.folder) or {}).get("builds", [])
 
     def _write_manifest(self, builds: list[dict[str, Any]]) -> None:
         manifest = {"format": FORMAT, "node": self.description, "builds": builds}

@@ -30,11 +30,16 @@ def fingerprint(arrays: Mapping[str, Array]) -> str:
 
 def describe(node: Node[Any], identify: Identify) -> dict[str, Any]:
     """The node as JSON. Inputs appear as what `identify` gives, and images and labels as hashes."""
-    config = _fields(node, identify)
+    config = plain_fields(node, identify)
     return {"stage": node.stage, "name": node.name, "version": node.version, "config": config}
 
 
-def plain(value: Any, identify: Identify) -> Any:
+def plain_fields(instance: Any, identify: Identify, *, addresses: bool = False) -> dict[str, Any]:
+    own = defining(instance, addresses=addresses)
+    return {name: plain(value, identify, addresses=addresses) for name, value in own.items()}
+
+
+def plain(value: Any, identify: Identify, *, addresses: bool = False) -> Any:
     """Any setting as JSON. A dataclass names its class under `method`."""
     if isinstance(value, Node):
         return identify(value)
@@ -43,15 +48,12 @@ def plain(value: Any, identify: Identify) -> Any:
     if isinstance(value, tuple) and value and isinstance(value[0], Picture):
         return {"count": len(value), "content": digest([image.digest for image in value])}
     if isinstance(value, tuple):
-        return [plain(each, identify) for each in value]
+        return [plain(each, identify, addresses=addresses) for each in value]
     if is_dataclass(value):
-        return {"method": class_path(type(value)), **_fields(value, identify)}
+        own = plain_fields(value, identify, addresses=addresses)
+        return {"method": class_path(type(value)), **own}
     return value
 
 
 def class_path(kind: type) -> str:
     return f"{kind.__module__}.{kind.__name__}"
-
-
-def _fields(instance: Any, identify: Identify) -> dict[str, Any]:
-    return {name: plain(value, identify) for name, value in defining(instance).items()}

@@ -47,12 +47,16 @@ class Wired:
         return [n for each in found for n in ([each] if isinstance(each, Node) else each.inputs)]
 
 
-def defining(instance: Any) -> dict[str, Any]:
+def defining(instance: Any, *, addresses: bool = False) -> dict[str, Any]:
     """A dataclass's fields, but for those with `compare=False`, such as where its files lie.
 
-    Only these are followed, keyed and saved.
+    Only these are followed and keyed. A model file also has the fields that are `addresses`.
     """
-    return {each.name: getattr(instance, each.name) for each in fields(instance) if each.compare}
+    return {
+        each.name: getattr(instance, each.name)
+        for each in fields(instance)
+        if each.compare or (addresses and each.metadata.get("address"))
+    }
 
 
 def wired(value: object) -> tuple[Wired, ...]:

@@ -48,7 +48,7 @@ class Plan:
     """
 
     def __init__(self, store: Store, targets: Sequence[Goal], budget: float, threads: int) -> None:
-        self._store, self._budget, self._threads = store, budget, threads
+        self.store, self._budget, self._threads = store, budget, threads
         self._wanted: dict[Node[Any], set[Picture]] = {}
         self._missing: dict[Node[Any], list[Picture]] = defaultdict(list)
         goals: list[Goal] = []
@@ -59,6 +59,10 @@ class Plan:
         self.stored = {step.node for step in self.steps if step.action is Action.BUILD}
         self.goals = [goal for goal in goals if goal.node in self.stored]
 
+    def wanted(self, node: Node[Any]) -> set[Picture]:
+        """The images that the run depends on it for."""
+        return self._wanted[node]
+
     def _demand(self, goal: Goal, needed: bool, goals: list[Goal]) -> None:
         """Plans for a value to be in the store or, if it never is, for what it is made of."""
         node = goal.node
@@ -67,7 +71,7 @@ class Plan:
                 self._demand(Goal(upstream, goal.images), needed, goals)
             self._visit(node, goal.images, goal.images if needed else (), goals)
         elif isinstance(node, SetNode) and node not in self._wanted:
-            needed = not self._store.has(node)  # even if nothing reads it, keys depend on it
+            needed = not self.store.has(node)  # even if nothing reads it, keys depend on it
             for upstream in node.inputs:
                 self._demand(Goal(upstream, node.images), needed, goals)
             self._wanted[node] = set(node.images)
@@ -80,7 +84,7 @@ class Plan:
     def _visit(
         self, node: ImageNode[Any], wanted: Images, needed: Images, goals: list[Goal]
     ) -> None:
-        missing = self._store.missing(node, needed)
+        missing = self.store.missing(node, needed)
         if node.storage is Storage.ALWAYS:
             planned = set(self._missing[node])
             missing = tuple(image for image in missing if image not in planned)
@@ -95,7 +99,7 @@ class Plan:
     def _step(self, node: Node[Any]) -> Step | None:
         wanted, missing = self._wanted[node], set(self._missing[node])
         if not missing:
-            absent = isinstance(node, ImageNode) and self._store.missing(node, tuple(wanted))
+            absent = isinstance(node, ImageNode) and self.store.missing(node, tuple(wanted))
             return None if absent else Step(node, Action.REUSE, len(wanted), 0, Cost())
         if isinstance(node, SetNode):
             return Step(node, Action.BUILD, len(wanted), len(wanted), node.cost())
@@ -116,7 +120,7 @@ class Plan:
 
     def _budgeted_size(self, node: Node[Any]) -> int:
         is_budgeted = isinstance(node, ImageNode) and node.storage is Storage.WITHIN_BUDGET
-        artifact = self._store.find(node) if is_budgeted else None
+        artifact = self.store.find(node) if is_budgeted else None
         return artifact.size() if artifact else 0
 
     def _is_stored(self, node: ImageNode[Any], disk: float) -> bool:
@@ -126,7 +130,7 @@ class Plan:
         return node.storage is Storage.ALWAYS
 
     def check_resources(self) -> None:
-        workdir = self._store.workdir
+        workdir = self.store.workdir
         require(
             not self.goals or (is_writable(workdir) and not workdir.is_file()),
             f"workdir={workdir} is not a folder that can be written to. Choose another.",

@@ -1,8 +1,8 @@
 """Carries out a plan, and serves stored values to the nodes."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -107,17 +107,20 @@ class Runner:
         if not missing:
             return
         problems: list[str] = []
-        built: Counter[Node[Any]] = Counter()
+        built: dict[Node[Any], list[float]] = defaultdict(list)
         start = time.perf_counter()
         with self.progress(nodes[0].stage, len(missing), "image") as tick:
             for shard_built, shard_problems in self.workers.map(
                 lambda span: self._build_shard(nodes, missing[span], stored, tick),
                 spans(len(missing), IMAGES_PER_SHARD),
             ):
-                built.update(shard_built)
+                for each, seconds in shard_built.items():
+                    built[each] += seconds
                 problems += shard_problems
-        for each, items in built.items():
-            self.store[each].record(items, time.perf_counter() - start, self.workers.threads)
+        elapsed, total = time.perf_counter() - start, sum(map(sum, built.values()))
+        for each, seconds in built.items():  # each has its share of the pass
+            share = sum(seconds) / total
+            self.store[each].record(len(seconds), share * elapsed, self.workers.threads)
         require(
             not problems,
             f"{count(len(problems), 'image')} could not be read:\n{bullets(problems)}\n"
@@ -126,25 +129,29 @@ class Runner:
 
     def _build_shard(
         self, nodes: Sequence[ImageNode[Any]], images: Images, stored: set[Node[Any]], tick: Tick
-    ) -> tuple[dict[Node[Any], int], list[str]]:
-        """Writes a shard for each node, and for each stored input computed on the way."""
+    ) -> tuple[dict[Node[Any], list[float]], list[str]]:
+        """Writes a shard for each node, and for each stored input computed on the way.
+
+        Returns the seconds that each of their values took, and the images that failed.
+        """
         shards: dict[Node[Any], dict[str, Any]] = defaultdict(dict)
+        seconds: dict[Node[Any], list[float]] = defaultdict(list)
         problems = []
         with Reader() as reader:
             for image in images:
-                lookup = _StoredValues(self, reader, image)
+                lookup = _StoredValues(self, reader, image, stored)
                 try:
                     for node in nodes:
                         lookup(node)
                 except BadImageError as error:
                     problems.append(f"{image}: {error}")
-                for each in lookup.computed:
-                    if each in stored:
-                        shards[each][image.digest] = lookup(each)
+                for each, spent in lookup.computed.items():
+                    shards[each][image.digest] = lookup(each)
+                    seconds[each].append(spent)
                 tick()
         for each, values in shards.items():  # inputs first, should the run be killed between them
             self.store[each].add(values)
-        return {each: len(values) for each, values in shards.items()}, problems
+        return seconds, problems
 
 
 def _pass(goal: Goal) -> tuple[Images, Node[Any]]:
@@ -158,17 +165,25 @@ def _pass(goal: Goal) -> tuple[Images, Node[Any]]:
 
 
 class _StoredValues(ImageValues):
-    """Reads what is stored, and tells what it had to compute."""
+    """Reads what is stored, and tells which of the `watched` nodes it had to compute."""
 
-    def __init__(self, run: Runner, reader: Reader, image: Picture) -> None:
+    def __init__(
+        self, run: Runner, reader: Reader, image: Picture, watched: Container[Node[Any]] = ()
+    ) -> None:
         super().__init__(run, image)
-        self._store, self._reader = run.store, reader
-        self.computed: list[Node[Any]] = []
+        self._store, self._reader, self._watched = run.store, reader, watched
+        #: The seconds of each, which include those of inputs that are not watched.
+        self.computed: dict[Node[Any], float] = {}
 
     def obtain[Value](self, node: ImageNode[Value]) -> Value:
         artifact, item = self._store[node], self.image.digest
         if item in artifact.index:
             return self._reader.read(artifact, item, node.value_type)
+        start = self._unclaimed_clock()
         value = super().obtain(node)
-        self.computed.append(node)
+        if node in self._watched:
+            self.computed[node] = self._unclaimed_clock() - start
         return value
+
+    def _unclaimed_clock(self) -> float:
+        return time.perf_counter() - sum(self.computed.values())
