@@ -7,10 +7,10 @@ BIN = $(VENV)/bin
 # The build looks for meson and cython on PATH.
 PIP = PATH="$$(cd $(BIN) && pwd):$$PATH" $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: demo test lint bench install vlfeat lock clean
+.PHONY: demo test lint bench install deep vlfeat lock clean
 
 demo: install
-	$(BIN)/vocrec evaluate dataset=demo $(ARGS)
+	$(BIN)/vocrec report dataset=demo $(ARGS)
 
 test: $(VENV)/.dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
@@ -22,7 +22,7 @@ lint: $(VENV)/.dev
 	@# The editable install's import hook would hide the source tree from import-linter.
 	MESONPY_EDITABLE_SKIP="$$(printf '%s:' "$$(pwd -P)"/build/*)" $(BIN)/lint-imports
 
-bench: vlfeat
+bench: vlfeat deep
 	$(BIN)/python -m scripts.bench $(ARGS)
 
 table-%: install
@@ -35,6 +35,8 @@ figure-%: install
 	@$(BIN)/python -m scripts.tables $@ $(ARGS)
 
 install: $(VENV)/.installed
+
+deep: $(VENV)/.deep
 
 vlfeat: $(VENV)/.vlfeat
 
@@ -52,6 +54,11 @@ $(VENV)/.dev: requirements/dev.txt $(VENV)/.installed
 	$(PIP) install --quiet -r requirements/dev.txt
 	@touch $@
 
+# The list is complete but for Triton, a gigabyte that only compiled models need.
+$(VENV)/.deep: requirements/deep.txt $(VENV)/.installed
+	$(PIP) install --quiet --no-deps -r requirements/deep.txt
+	@touch $@
+
 # Needs VLFeat's headers and library: libvlfeat-dev on Debian and Ubuntu.
 $(VENV)/.vlfeat: $(VENV)/.dev
 	$(PIP) install --quiet --no-build-isolation cyvlfeat==0.7.1
@@ -62,6 +69,7 @@ LOCK = uv pip compile --quiet --universal --python-version $(PYTHON_VERSION) --n
 lock:
 	$(LOCK) pyproject.toml --group build --group dev --upgrade -o requirements/dev.txt
 	$(LOCK) pyproject.toml --group build -c requirements/dev.txt --upgrade -o requirements/run.txt
+	$(LOCK) pyproject.toml --extra deep -c requirements/dev.txt --no-emit-package triton --upgrade -o requirements/deep.txt
 
 clean:
 	rm -rf $(VENV) build dist

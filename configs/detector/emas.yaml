@@ -3,6 +3,7 @@
 defaults:
   - none  # clears the part model that side information brings
   - _self_
+  - optional tuned@_global_: ${detector}_${experiment}  # what a preset changes in it
   - override /features: sift_color
 
 detector:

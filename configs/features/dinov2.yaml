@@ -1,5 +1,6 @@
-_target_: vocrec.features.dinov2.Dinov2
-model: facebook/dinov2-small  # a name on the Hugging Face hub, or a folder
-revision: null  # a branch, tag or commit on the hub
-side: 448  # the image's longer side, as the network sees it
-device: auto  # a GPU if there is one; or cpu, cuda:1, mps
+# As one part of `all`, so that a detector's settings for dense grids pass it by.
+defaults:
+  - all
+  - _self_
+
+use: [dinov2]

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from scripts.bench import (
     context,
+    deep,
     detection,
     features,
     kernels,
@@ -37,7 +38,7 @@ from vocrec.simd import INSTRUCTION_SET
 PARTS = (
     *("sift", "features", "encoding", "em", "kmeans", "words", "vectors", "svm"),
     *("pipeline", "job", "predict", "detect", "train-detector", "dpm", "train-dpm"),
-    *("saliency", "ghm", "context", "regions", "train-regions"),
+    *("saliency", "ghm", "context", "regions", "train-regions", "deep"),
 )
 SAMPLE = 256_000
 
@@ -48,7 +49,7 @@ def main() -> None:
     parser.add_argument(
         "--detectors",
         default="build/detectors",
-        help="the workdir of the trained models for ghm, context and regions",
+        help="the workdir of the models for ghm, context and regions, and of the tokens for deep",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     arguments = parser.parse_args()
@@ -138,6 +139,11 @@ def main() -> None:
     if "train-regions" in parts:
         with TemporaryDirectory(dir="build") as scratch:
             regions.training(voc, Path(scratch))
+    if "deep" in parts:
+        with TemporaryDirectory(dir="build") as scratch:
+            workdir = Path(arguments.detectors)
+            deep.after_network(voc, deep.network(chosen[:48]), workdir, Path(scratch))
+            deep.probe(voc, workdir)
 
 
 if __name__ == "__main__":

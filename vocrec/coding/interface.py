@@ -56,6 +56,11 @@ class Coding(Protocol):
         """Returns (cells, words, word_length), not yet normalised."""
 
 
+def own_words(coding: object) -> int | None:
+    """How many a coding wants in a k-means of its own, so that it can be fused with any other."""
+    return getattr(coding, "words", None)
+
+
 @runtime_checkable
 class Pointwise(Protocol):
     """A coding whose vector is a sum over points, as in `vocrec.detection.scene`."""

@@ -42,5 +42,5 @@ def published_for(dataset: str, task: str) -> list[Published]:
         for column in entry["columns"]:
             rows = {row: text for (row, own), text in figures.items() if own == column}
             mean = rows[entry.get("row", "mean")]
-            found.append(Published(entry.get("row", column), source, rows, mean))
+            found.append(Published(entry.get("row") or column, source, rows, mean))
     return found

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from vocrec.coding.interface import Clustering, Coding
+from vocrec.coding.clusters import Kmeans
+from vocrec.coding.interface import Clustering, Coding, own_words
 from vocrec.coding.quantization import ProductQuantization
 from vocrec.detection.point_detector import PointDetector
 from vocrec.errors import require
@@ -33,6 +34,8 @@ from vocrec.store.nodes import Images, Node
 
 #: The sections that vocabularies depend on.
 VOCABULARY_KEYS = ("image", "features", "sample", "pca", "gmm")
+#: Of the k-means of a coding that has its own. More gain nothing.
+OWN_ITERATIONS = 5
 
 Vocabularies = Mapping[Feature, Node[FittedVocabulary]]
 
@@ -56,12 +59,16 @@ class Pipeline:
                 f"pca.dim={self.pca.dim} exceeds the {feature.dimensions} dimensions of "
                 f"{type(feature).__name__}",
             )
-        require(
-            self.gmm.size <= self.sample.size,
-            f"gmm.size={self.gmm.size} exceeds sample.size={self.sample.size}. Raise the latter.",
-        )
         for coding in parts(self.coding):
-            coding.encoder().workload(self.gmm.size, self.pca.dim)  # checks the size
+            key, size = (
+                "coding.words" if own_words(coding) else "gmm.size",
+                self._words(coding).size,
+            )
+            require(
+                size <= self.sample.size,
+                f"{key}={size} exceeds sample.size={self.sample.size}. Raise the latter.",
+            )
+            coding.encoder().workload(size, self.pca.dim)  # checks the size
 
     def vectors(
         self,
@@ -133,11 +140,13 @@ class Pipeline:
         descriptors = Descriptors.of(self.image, feature)
         sampled, per_image = self.sample.choose(maker.training, maker.seed)
         sample = maker(Sample, descriptors, per_image, maker.seed)
-        vocabulary = maker.given.get(feature) or maker(
-            Vocabulary, sampled, sample, self.pca, self.gmm, maker.seed
-        )
+        gmm, lent = self._words(coding), None if own_words(coding) else maker.given.get(feature)
+        vocabulary = lent or maker(Vocabulary, sampled, sample, self.pca, gmm, maker.seed)
         projected = maker(Projected, descriptors, vocabulary, self.pca.dim)
-        return maker(Encoded, projected, vocabulary, self.gmm.size, coding.encoder())
+        return maker(Encoded, projected, vocabulary, gmm.size, coding.encoder())
+
+    def _words(self, coding: Coding) -> Clustering:
+        return Kmeans(size, OWN_ITERATIONS) if (size := own_words(coding)) else self.gmm
 
 
 class Maker:
@@ -156,7 +165,8 @@ class Maker:
 
 def vocabularies(root: Node[Any]) -> Vocabularies:
     """Those of a graph, such as a model's, but not those that its side information needs."""
-    pooled = [node.codes.projected for node in in_order(root) if isinstance(node, Pooled)]
-    coded = [node for node in in_order(root) if isinstance(node, Projected)]
+    pooled = [node.codes for node in in_order(root) if isinstance(node, Pooled)]
+    coded = [node for node in in_order(root) if isinstance(node, Encoded)]
     nodes = coded if isinstance(root, Detected) or not pooled else pooled
-    return {node.descriptors.feature: node.vocabulary for node in nodes}
+    shared = (node for node in nodes if not own_words(node.encoder))
+    return {node.projected.descriptors.feature: node.vocabulary for node in shared}

@@ -20,7 +20,7 @@ voc11:
     - {table: table-7.2, group: voc11, columns: [Whole system], protocol: trainval → test}
 sun09:
   classification:
-    - {table: table-5.7, group: Classification, columns: [Baseline, CtxSVM_AMM], protocol: train → test}
+    - {table: table-5.7, group: Classification, row: "", columns: [Baseline, CtxSVM_AMM], protocol: train → test}
   detection:
     - {table: table-6.4, columns: [EMAS, Part model], protocol: train → test}
 sun397:

@@ -1,0 +1,9 @@
+# @package _global_
+# What experiment=deep adds for this detector.
+detector:
+  pitch: 8
+  pipeline:
+    features: ${features}
+    pca: {dim: 64}
+    gmm: {size: 32, iterations: 30}
+    coding: {_target_: vocrec.coding.fisher.Fisher}
