@@ -70,6 +70,7 @@ def test_real_photos_are_classified_from_few_examples(transformers, real_data, s
     data = "dataset=voc07", f"dataset.root={real_data / 'voc07-mini/VOC2007'}"
     few = "dataset.train=train", "dataset.test=val", "dataset.train_per_class=3"
     quick = "dataset.test_per_class=2", "features.side=140", "pca.dim=32", "gmm.size=8"
+    quick += ("coding.words=256",)
     assert succeed("evaluate", "experiment=deep", *data, *few, *quick).json["value"] > 0.5
 
 
@@ -150,7 +151,7 @@ def test_a_model_from_the_hub_is_pinned_to_its_commit(transformers, succeed):
     photograph("album", range(4))
     succeed("export", *ALBUM, *SMALL, "features=dinov2", "features.side=42", "model=m.h5")
     with h5py.File("m.h5", locking=False) as file:
-        feature = json.loads(file["description"][()])["settings"]["features"]
+        feature = json.loads(file["description"][()])["settings"]["features"]["parts"][0]
     assert (feature["model"], len(feature["revision"])) == ("facebook/dinov2-small", 40)
     assert feature["checksum"] == Dinov2().checksum
     assert api.load("m.h5").predict("album/cat/0.jpg")[0].label == "cat"

@@ -67,7 +67,7 @@ def scores_under(kernel, cross):
     "choice",
     [
         *(each for each in options("features") if "dinov2" not in each),  # see test_deep.py
-        *options("coding"),
+        *(each + " coding.words=200" * ("_best" in each) for each in options("coding")),
         *(each for each in options("classifier") if not re.search("linear|regions", each)),
         *(each for each in options("experiment") if not re.search(f"{WITH_DETECTOR}|deep", each)),
         "gmm=kmeans",
@@ -94,6 +94,14 @@ def test_a_second_gmm_coding_computes_no_posterior(stage, monkeypatch):
         assert outcome.built == ["vectors", "gram", "classifier", "scores"]
     assert stage("evaluate", "coding=fisher_supercoding").built == ["classifier", "scores"]
     assert len(list(Path("runs/encode").iterdir())) == 1
+
+
+def test_a_coding_with_words_of_its_own_neither_lends_nor_borrows(stage):
+    fused = "coding=supercoding_best_match", "coding.words=20"
+    assert stage("export", *fused, "model=m.h5").built.count("vocabulary") == 2
+    assert stage("train", "coding=supercoding", "vocabulary=m.h5").built.count("codes") == 0
+    lent = stage("train", fused[0], "coding.words=30", "vocabulary=m.h5").built
+    assert (lent.count("vocabulary"), lent.count("codes")) == (1, 1)
 
 
 def test_fused_codings_describe_and_encode_each_image_once(stage, monkeypatch):

@@ -7,6 +7,8 @@ from sklearn.decomposition import sparse_encode
 from sklearn.preprocessing import normalize
 from support import draw, encode, random_mixture, random_partition, rngs
 
+from vocrec.coding import best_match
+from vocrec.coding.best_match import BestMatch
 from vocrec.coding.gmm import Mixture
 from vocrec.coding.llc import Llc
 from vocrec.coding.sparse import TOLERANCE, SparseCoding
@@ -80,7 +82,22 @@ def test_sparse_codes_match_scikit_learn():
     )
 
 
-@pytest.mark.parametrize("coding", [Vq(), Llc(), SparseCoding()])
+@given(rng=rngs, words=st.integers(2, 40), count=st.integers(1, 50), power=st.floats(0.5, 4))
+def test_best_match_equals_the_naive_version(monkeypatch, rng, words, count, power):
+    monkeypatch.setattr(best_match, "BLOCK_VALUES", 7 * words)
+    mixture = random_mixture(rng, words, 6, centre=3)
+    points, partition = draw(rng, mixture, count), random_partition(rng, count)
+    mean = np.average(mixture.means, axis=0, weights=mixture.priors)
+    squares = np.average(mixture.variances + mixture.means**2.0, axis=0, weights=mixture.priors)
+    whitened = ((each - mean) / np.sqrt(squares - mean**2) for each in (points, mixture.means))
+    cosines = 1 - cdist(*whitened, "cosine")
+    is_there = partition.cells[:, partition.atoms[cosines.argmax(axis=0)]]
+    found = encode(BestMatch(power), mixture, points, partition)[..., 0]
+    assert found == pytest.approx(is_there * cosines.max(axis=0).clip(0) ** power, abs=1e-3)
+    assert not encode(BestMatch(), mixture, points[:0]).any()
+
+
+@pytest.mark.parametrize("coding", [Vq(), Llc(), SparseCoding(), BestMatch()])
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_points_that_are_not_finite_are_refused(instruction_set, coding, value):
     mixture = random_mixture(np.random.default_rng(0), 600, 4)

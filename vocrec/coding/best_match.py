@@ -37,6 +37,7 @@ class BestMatch(WeightCoding):
     def encode(self, mixture: Mixture, points: FloatArray) -> Codes:
         centre, scales, words = _whitened(mixture)
         points = as_matrix(points, len(centre))
+        require(np.isfinite(points).all(), "the points hold NaN or infinity")
         best, owners = np.zeros(len(words), np.float32), np.zeros(len(words), np.intp)
         for block in spans(len(points), BLOCK_VALUES // len(words)):
             cosines = words @ _unit((points[block] - centre) * scales).T

@@ -1,4 +1,4 @@
-"""The patch tokens of DINOv2 (Oquab et al. 2024), as points."""
+"""The patch tokens of DINOv2 (Oquab et al. 2023), as points."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
