@@ -121,6 +121,16 @@ def test_a_detector_and_context_share_the_network_and_export(small, demo, succee
     assert found.boxes and found.scores and list(passes.values()) == [1]
 
 
+def test_a_report_names_the_network_and_stores_what_was_pruned(small, succeed, vocrec, passes):
+    photograph("album", range(6))
+    settings = "pooling=ghm_saliency", "side.filters=8", "image.max_side=64"
+    assert "image.max_side=112" in succeed("evaluate", *ALBUM, *small, *settings).out
+    shutil.rmtree(next(Path("runs/extract").glob("tokens-*")))
+    passes.clear()
+    page = [Path(succeed("report").json["report"]).read_text() for _ in "12"][-1]
+    assert set(passes.values()) == {1} and Dinov2("my net").checksum in page
+
+
 def test_the_weights_and_not_their_place_are_the_key(small, small_network, succeed):
     photograph("album", range(6))
     first = written_scores(succeed("evaluate", *ALBUM, *small, "threads=1").json)
@@ -155,6 +165,13 @@ def test_a_model_from_the_hub_is_pinned_to_its_commit(transformers, succeed):
     assert (feature["model"], len(feature["revision"])) == ("facebook/dinov2-small", 40)
     assert feature["checksum"] == Dinov2().checksum
     assert api.load("m.h5").predict("album/cat/0.jpg")[0].label == "cat"
+
+
+def test_the_preset_gives_the_detector_a_pipeline_of_its_own(transformers, demo, vocrec):
+    settings = *DEMO, "experiment=deep", "task=detection", "dry_run=true"
+    assert "Set detector.pipeline.pca.dim" in vocrec("train", *settings, "pca.dim=8").err
+    built = vocrec("train", *settings, "features.side=56", "detector.pipeline.pca.dim=8").built
+    assert built[:5] == ["tokens", "sample", "vocabulary", "codes", "detector-training"]
 
 
 def test_the_estimator_takes_it(small_network, vocrec):

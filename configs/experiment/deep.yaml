@@ -9,10 +9,13 @@ defaults:
 sample:
   size: 128000
 pca:
-  dim: 256
+  dim: 384
 gmm:
-  size: 128
-  iterations: 15
+  size: 256
+  iterations: 10
+coding:
+  words: 6144
+  weights: [2, 3]
 norm:
   power: 1.0
   per_gaussian: false

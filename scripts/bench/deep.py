@@ -2,8 +2,9 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -91,10 +92,8 @@ def probe(voc: Sequence[str], workdir: Path) -> None:
         Runner(Store(workdir), config.workers, no_progress),
         Learned(ImageLoader(), Dinov2()),
     )
-    rows = [
-        np.append(each.whole, each.descriptors.mean(axis=0, dtype=np.float32))
-        for each in runner.values(node, graph.train.images + graph.test.images)
-    ]
+    tokens: Iterable[Any] = runner.values(node, graph.train.images + graph.test.images)
+    rows = [np.append(t.whole, t.descriptors.mean(axis=0, dtype=np.float32)) for t in tokens]
     plain, labels = np.array(rows), graph.train.labels()
     is_train = np.arange(len(plain)) < len(labels)
     scalings = {
@@ -119,7 +118,10 @@ def probe(voc: Sequence[str], workdir: Path) -> None:
 
 
 def _scores(known: FloatArray, labels: IntArray, others: FloatArray, c: float) -> FloatArray:
-    models = (LogisticRegression(C=c, max_iter=500).fit(known[y != 0], y[y != 0]) for y in labels.T)
+    models = (
+        LogisticRegression(alpha=1 / c, max_iter=500).fit(known[y != 0], y[y != 0])
+        for y in labels.T
+    )
     return np.column_stack([model.decision_function(others) for model in models])
 
 

@@ -62,7 +62,9 @@ def opencv_color(image: ByteArray) -> list[ByteArray]:
     for size in DenseFeature.sizes:
         mean = cv2.boxFilter(image, cv2.CV_32F, (size, size))[::2, ::2]
         squares = cv2.sqrBoxFilter(image, cv2.CV_32F, (size, size))[::2, ::2]
-        cells = np.dstack([mean, 2 * np.sqrt(np.maximum(squares - mean**2, 0))]).astype(np.uint8)
+        variances: Array = np.maximum(squares - mean**2, 0)
+        spreads: Array = 2 * np.sqrt(variances)
+        cells = np.dstack([mean, spreads]).astype(np.uint8)
         found.append(_gathered(cells, 4, size // 2, 2))
     return found
 

@@ -65,7 +65,8 @@ def sift(paths: Sequence[Path]) -> None:
         frames, expected = map(np.concatenate, zip(*peers.vlfeat_sift(image), strict=True))
         points, kept = plain(image), frames[:, 2] >= SIFT.min_contrast
         same_frames += np.array_equal(points.positions, frames[:, [1, 0]])
-        cosines.append(np.vecdot(normalize(points.descriptors[kept]), normalize(expected[kept])))
+        own, peers_own = normalize(points.descriptors[kept]), normalize(expected[kept])
+        cosines.append((own * peers_own).sum(axis=1))
     agreement = np.concatenate(cosines)
     note(
         f"same frames in {same_frames} of {len(images)} images; cosine at least 0.999 for "

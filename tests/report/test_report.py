@@ -103,7 +103,7 @@ def test_a_sweep_is_plotted_and_compared_past_a_failed_job(demo, vocrec, report,
     assert page.find("//svg") and len(page.find("//svg")) == Path("sweep.html").read_text().count(
         "<svg"
     )
-    assert "job 1 of" in page.texts("//p[@class='note']")[0]
+    assert "job 1 of a sweep" in page.texts("//p[@class='note']")[0]
     assert page.texts("//table[@class='results']/tbody//th")[2] == "Run 3: gmm.size=24"
     assert page.texts("//table[@class='results']//i")[1] == "gain"
     assert len(page.find("//table[@class='pairs']//td")) == 3
@@ -115,7 +115,8 @@ def test_a_sweep_is_plotted_and_compared_past_a_failed_job(demo, vocrec, report,
 
 
 def test_runs_are_paired_with_result_files_and_from_another_folder(stage, succeed, monkeypatch):
-    results = stage("evaluate", "output=ours.json") and json.loads(Path("ours.json").read_text())
+    stage("evaluate", "output=ours.json")
+    results = json.loads(Path("ours.json").read_text())
     succeed("evaluate", *SMALL[:2], f"results={results['results']}", "output=files.json")
     monkeypatch.chdir(write("elsewhere/file", "").parent)
     ours, files = succeed("report", "../ours.json", "../files.json").json["runs"]
@@ -234,11 +235,31 @@ def test_every_published_column_has_a_mean():
             assert 5 < float(column.mean.split()[0]) < 95
 
 
-def test_a_run_whose_labels_have_changed_says_so(album, report):
+def test_a_run_whose_data_have_changed_is_refused(album, vocrec):
     album("evaluate")
     for number in range(12):
         write(f"album/cat/{number}.jpg", stripes(number, "dog"))
-    assert "this run gave 100.00 at first" in report().texts("//p[@class='note']")[0]
+    assert "a run that gave 100.00 now gives" in vocrec("report").err
+
+
+def test_a_copied_and_pruned_project_keeps_to_itself(album, vocrec, report, monkeypatch):
+    album("evaluate")
+    vocrec("prune", "stages=[encode]", "confirm=true")
+    for name in ("album", "runs"):
+        shutil.copytree(name, f"copy/{name}")
+    shutil.rmtree("album")
+    monkeypatch.chdir("copy")
+    page = report("output=null")
+    assert page.path.parent == Path("runs/reports") and not Path("../runs/reports").exists()
+    assert page.texts("//p[@class='note']")[0].endswith("pruned of: encode")
+    Path("runs").rename("kept")
+    shutil.copytree("album", "../album")
+    assert report("workdir=kept").path.parent == Path("kept/reports") and not Path("runs").exists()
+
+
+def test_runs_on_different_images_say_so(vocrec):
+    photograph("album", range(8))
+    assert "different test images" in vocrec("report", "-m", *ALBUM, *TINY, "dataset.seed=0,1").out
 
 
 def test_what_cannot_be_reported_is_refused_and_no_file_is_lost(vocrec, album):
@@ -246,6 +267,7 @@ def test_what_cannot_be_reported_is_refused_and_no_file_is_lost(vocrec, album):
     album("train", "output=trained.json")
     album("evaluate", "output=run.json")
     write("mine.html", "<!DOCTYPE html><p>mine")
+    write("album/labels.json", "[]")
     write("new.json", '{"format": 2}')
     write("lost.json", '{"format": 1, "run": "gone.json"}')
     for line, message in {
@@ -258,6 +280,8 @@ def test_what_cannot_be_reported_is_refused_and_no_file_is_lost(vocrec, album):
         "run.json gmm.size=3": "either finished runs",
         "run.json output=mine.html": "would overwrite",
         "run.json output=run.json": "would overwrite",
+        "output=album/labels.json": "would overwrite",
+        "output=page.txt": "must end in .html",
         "run.json threads=0": "at least 1",
         "gmm.sise=3": "Did you mean 'gmm.size'?",
     }.items():

@@ -29,15 +29,22 @@ def record_of(values: Mapping[str, Any], line: Sequence[str], value: float) -> R
     dataset = {key: each for key, each in values["dataset"].items() if key != PRIVATE}
     config = {**values, **PASSING, "dataset": dataset}
     is_job = hydra.mode == RunMode.MULTIRUN
-    sweep = str(Path(os.environ[FOLDER_VARIABLE]).resolve()) if is_job else None
+    sweep = Path(os.environ[FOLDER_VARIABLE]).name if is_job else None
     return Record(
         arguments, config, hydra.runtime.choices["dataset"], str(Path.cwd()), value, sweep
     )
 
 
-def replay_config(record: Record, threads: int | None) -> Config:
+def replay_config(record: Record, threads: int | None, output: str | None) -> Config:
+    """`output` is only checked, so that it replaces nothing that the run reads."""
     try:
-        values = {**record.config, **PASSING, "dry_run": False, "threads": threads}
+        values = {
+            **record.config,
+            **PASSING,
+            "dry_run": False,
+            "threads": threads,
+            "output": output,
+        }
         return load_config(values, "evaluate", by_key(record.arguments))
     except (AttributeError, TypeError) as error:
         raise InputError(f"the record of a run is damaged ({error}). Evaluate it again.") from error

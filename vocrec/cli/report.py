@@ -27,52 +27,75 @@ from vocrec.stages.sections import settings
 from vocrec.store.keys import digest
 
 MOST_RUNS = 200
+PAGES = (".html", ".htm")
 OWN_KEYS = ("output", "workdir", "threads")
 
 
 @dataclass(frozen=True)
 class Request:
     output: str | None = None
-    workdir: str | None = None
+    workdir: str = "runs"
     threads: int | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            self.output is None or Path(self.output).suffix.lower() in (*PAGES, ".json"),
+            f"output={self.output} must end in .html for the page, or .json for its figures.",
+        )
 
 
 def report(arguments: list[str], evaluate: Callable[[list[str]], None]) -> None:
     others, sources = take_paths("runs", arguments)
-    given = {k: v[1:-1] if is_quoted(v) else v for k, v in by_key(others).items()}
-    request = settings(Request, "", {key: given[key] for key in OWN_KEYS if key in given})
-    check_output(request.output, [*sources, given.get("dataset.root")])
-    if not given.keys() - OWN_KEYS:
-        workdir = Path(request.workdir or "runs").expanduser()
-        _write([Path(each).expanduser() for each in sources] or [latest(workdir)], request)
+    given = {key: _unquoted(value) for key, value in by_key(others).items() if value != "null"}
+    is_new = bool(by_key(others).keys() - OWN_KEYS)
+    if is_new:  # these are then evaluate's, and may be swept or interpolated
+        given = {
+            k: v for k, v in given.items() if k == "output" or (k == "threads" and v.isdigit())
+        }
+    request = settings(Request, "", given)
+    check_output(request.output, sources)
+    if not is_new:
+        paths = [Path(each).expanduser() for each in sources]
+        _write(paths or [latest(Path(request.workdir).expanduser())], request)
         return
     require(
         not sources,
         f"give either finished runs, such as {some(sources)}, or the settings of a new one.",
     )
     with TemporaryDirectory() as folder:
-        outcome, rest = Path(folder, "sweep"), [a for a in others if not a.startswith("output=")]
+        outcome = Path(folder, "outcome.json")
+
+        def is_recorded() -> bool:
+            return outcome.exists() and b'"run":' in outcome.read_bytes()
+
         try:
-            evaluate([*rest, f"output={outcome}"])
-        except SystemExit:  # a sweep goes on past a failed job, and so does its report
-            if outcome.exists() and b'"run"' in outcome.read_bytes():
+            evaluate([*(a for a in others if not a.startswith("output=")), f"output={outcome}"])
+        finally:  # a sweep goes on past a failed job, and so does its report
+            if is_recorded():
                 _write([outcome], request)
-            raise
-        if outcome.exists():  # unless it was a dry run, or a flag such as --cfg
-            _write([outcome], request)
+        require(
+            is_recorded() or not outcome.exists(),  # as after a dry run, or --cfg
+            "a report needs labelled test images, and a workdir that can be written to.",
+        )
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if is_quoted(value) else value
 
 
 def _write(sources: Sequence[Path], request: Request) -> None:
     records: list[Record] = []
     notes: list[str] = []
-    for found, failures in map(read_records, sources):
-        records, notes = records + found, notes + failures
+    for more, failures in map(read_records, sources):
+        records, notes = records + more, notes + failures
     require(len(records) <= MOST_RUNS, f"a report has at most {MOST_RUNS} runs.")
+    output = str(Path(request.output).expanduser().absolute()) if request.output else None
+    configure = partial(replay_config, threads=request.threads, output=output)
     show = partial(show_plan, threads=request.threads or usable_cores(), file=sys.stderr)
-    found = Reporter(partial(replay_config, threads=request.threads), show, progress)(records)
+    found = Reporter(configure, show, progress)(records)
 
-    is_page = str(request.output).lower().endswith((".html", ".htm"))
-    path = str(request.output) if is_page else _usual_path(records, request.workdir)
+    is_page = Path(request.output or "").suffix.lower() in PAGES
+    path = str(request.output if is_page else _usual_path(records))
     write_output(path, page(found, notes))
     if request.output and not is_page:
         runs = [entry for each in found for entry in _entries(each)]
@@ -81,12 +104,10 @@ def _write(sources: Sequence[Path], request: Request) -> None:
     print(f"report: {printable(path)}")
 
 
-def _usual_path(records: Sequence[Record], workdir: str | None) -> str:
-    first = records[0]
-    is_here = not Path(first.directory).is_dir() or Path(first.directory) == Path.cwd()
-    folder = Path("" if is_here else first.directory) / Path(first.config["workdir"]).expanduser()
+def _usual_path(records: Sequence[Record]) -> Path:
     name = digest([each.config for each in records])[:12]
-    return str(Path(workdir or folder).expanduser() / "reports" / f"{name}.html")
+    path = records[0].workdir / "reports" / f"{name}.html"
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _table(comparison: Comparison) -> str:
@@ -96,7 +117,7 @@ def _table(comparison: Comparison) -> str:
         (value, *ends), gain = digits(run.mean, 2), run.mean - first.mean
         versus = ["{} ({} to {})".format(*digits(gain, 2)), verdict(gain)]
         rows.append([run.label, value, " to ".join(ends), *(["", ""] if run is first else versus)])
-    return text_table(rows, right=(1, 2, 3))
+    return "\n".join([text_table(rows, (1, 2, 3)), *(f"note: {n}" for n in comparison.notes)])
 
 
 def _entries(comparison: Comparison) -> list[dict[str, Any]]:

@@ -76,7 +76,7 @@ def spread_seeds(points: FloatArray, size: int, seed: int) -> FloatArray:
         mass = np.cumsum(errors, dtype=np.float64)
         candidates = np.searchsorted(mass, rng.random(SEEDING_TRIALS) * mass[-1])
         distances = norms[candidates, None] + norms - 2 * centred[candidates] @ centred.T
-        outcomes = np.minimum(errors, np.maximum(distances, 0))
+        outcomes = np.minimum(errors, distances.clip(0))
         best = outcomes.sum(axis=1).argmin()
         chosen.append(int(candidates[best]))
         errors = outcomes[best]

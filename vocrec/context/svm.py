@@ -50,7 +50,7 @@ def rectified(
     modes, context = modes * scales, problem.samples.context.astype(np.float32)
     gram = np.empty(problem.gram.shape, np.float32)
     for rows in spans(len(gram), ROWS):
-        products = (modes[rows] @ modes.T) * (context[rows] @ context.T)
+        products: FloatArray = (modes[rows] @ modes.T) * (context[rows] @ context.T)
         np.add(problem.gram[rows], products, out=gram[rows])
     coefficients, bias = solve_with_free_bias(gram, problem.labels, problem.costs)
     rectifiers = (modes.T * coefficients) @ context * scales[:, None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocrec.arrays import ByteArray, FloatArray
+from vocrec.arrays import ByteArray, FloatArray, IntArray
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,16 @@ class SelectiveSearch:
         import cv2  # slow to import
 
         size = np.array(image.shape[1::-1])
-        small = np.maximum(1, np.rint(size * min(1, self.side / size.max()))).astype(int)
+        scale = min(1, self.side / max(image.shape[:2]))
+        small = np.array([max(1, round(side * scale)) for side in image.shape[1::-1]])
         search = cv2.ximgproc.segmentation.createSelectiveSearchSegmentation()
         search.setBaseImage(
             cv2.resize(image[..., ::-1], small.tolist(), None, 0, 0, cv2.INTER_AREA)
         )
         search.switchToSelectiveSearchFast(base_k=self.grain, inc_k=self.grain)
-        found = np.unique(np.reshape(search.process(), (-1, 4)), axis=0)
-        found = found[np.argsort(-found[:, 2] * found[:, 3], kind="stable")[: self.most]]
+        found: IntArray = np.reshape(search.process(), (-1, 4))
+        found = np.unique(found, axis=0)
+        areas: IntArray = found[:, 2] * found[:, 3]
+        found = found[np.argsort(-areas, kind="stable")[: self.most]]
         boxes = np.hstack([found[:, :2], found[:, :2] + found[:, 2:]])
         return (boxes * np.tile(size / small, 2)).astype(np.float32)

@@ -98,7 +98,8 @@ class Training:
         def first(image: int, scene: Scene) -> Examples:
             rng, objects = np.random.default_rng([corpus.seed, image]), corpus.truth.of(image)
             drawn = rng.choice(shapes, RANDOM_WINDOWS * (image in sampled))
-            corners = rng.random(drawn.shape) * np.maximum(scene.size - drawn, 0)
+            room: FloatArray = np.maximum(scene.size - drawn, 0)
+            corners: FloatArray = rng.random(drawn.shape) * room
             boxes = clipped(np.hstack([corners, corners + drawn]), scene.size)
             return self._examples(image, scene, objects[chosen[objects]], boxes, len(boxes))
 

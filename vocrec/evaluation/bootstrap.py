@@ -7,10 +7,11 @@ name alone, so any runs or trials that share images are paired, and their differ
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from vocrec.arrays import BoolArray, FloatArray, IntArray
+from vocrec.arrays import Array, BoolArray, FloatArray, IntArray
 from vocrec.evaluation.precision import RECALLS, Ranked
 
 DRAWS, LEVEL = 1000, 0.95
@@ -55,7 +56,7 @@ def mean_of_known(draws: FloatArray, sizes: IntArray | None = None) -> FloatArra
     return _ratio((np.nan_to_num(draws) * known).sum(axis=0), known.sum(axis=0))
 
 
-def _ratio(part: FloatArray, whole: FloatArray) -> FloatArray:
+def _ratio(part: FloatArray, whole: Array) -> FloatArray:
     return np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0)
 
 
@@ -69,7 +70,7 @@ class Estimate:
         draws = None if self.draws is None or other.draws is None else self.draws - other.draws
         return Estimate(self.value - other.value, draws, least=-1)
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float] | None:
         """The draws' percentiles, moved so that their median is the value.
 

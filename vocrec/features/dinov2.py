@@ -43,6 +43,10 @@ class Dinov2:
         pinned |= {"model": str(folder)} if is_folder(self.model) else {"revision": folder.name}
         vars(self).update(pinned)
 
+    def __str__(self) -> str:
+        commit = f" at {self.revision}" if self.revision else ""
+        return f"{self.model}{commit}, with the checksum {self.checksum}"
+
     @cached_property
     def checkpoint(self) -> Checkpoint:
         require_deep()

@@ -40,6 +40,10 @@ class Feature(Protocol):
 class LearnedFeature(Feature, Protocol):
     """A network. It is far too slow to run twice on an image."""
 
+    @property
+    def side(self) -> int:
+        """The longer one, of an image as the network sees it."""
+
     def __call__(self, image: ByteArray) -> Tokens: ...
 
     def operations(self, points: int) -> float:

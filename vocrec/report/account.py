@@ -73,6 +73,7 @@ class Account:
     summary: Summary
     figures: Figures
     spent: list[Spent]
+    networks: list[str]  # the pretrained ones that it used
     label: str = ""
     galleries: Galleries | None = field(default=None, repr=False)
 

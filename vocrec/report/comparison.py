@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import batched
 
 from vocrec.evaluation.bootstrap import Estimate
 from vocrec.report.account import Account
@@ -13,6 +14,8 @@ from vocrec.report.tables import csv_table
 
 #: Curves and galleries are for at most so many of the best runs, with so many classes in all.
 MOST_SHOWN, SHOWN_CLASSES = 4, 1000
+#: Of one float, which must fit a page.
+LATEX_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class Comparison:
     def title(self) -> str:
         first = self.runs[0]
         return f"{first.task.capitalize()} on {first.record.dataset}, {first.evidence.split.name}"
+
+    @property
+    def notes(self) -> list[str]:
+        splits = (run.evidence.split for run in self.runs)
+        if len({frozenset(split.ids) for split in splits}) == 1:
+            return []
+        return ["these runs have different test images, and are paired only on those of one name"]
 
     @cached_property
     def shown(self) -> list[Account]:
@@ -78,7 +88,10 @@ class Comparison:
         for row in (*self.class_rows(), *self.mean_rows()):
             rows.append([row.name, *map(cell, row.ours), *row.published])
         sources = "".join(f" {each.method}: {each.source}." for each in self.published)
-        return latex_float(rows, 1, f"{self.title}, in percent, with 95% intervals.{sources}")
+        caption = f"{self.title}, in percent, with 95% intervals.{sources}"
+        header, *body = rows
+        pages = batched(body, LATEX_ROWS, strict=False)
+        return "\n".join(latex_float([header, *each], 1, caption) for each in pages)
 
     def cases_csv(self) -> str:
         """What the galleries show."""

@@ -131,6 +131,7 @@ class Boxed(Evidence):
             )
 
         right = np.flatnonzero(ranked.hits)
+        best: list[int] = right[right < len(ranked.sought)].tolist()
         ranks = np.full(len(objects.images), np.inf)
         ranks[best_matches(found[right], objects)] = right
         order = np.lexsort((-sides(objects.boxes).prod(axis=1), -ranks))
@@ -140,7 +141,7 @@ class Boxed(Evidence):
             for rank in ranks[missed]
         )
         return Cases(
-            [case(rank, f"rank {rank + 1:,}") for rank in right[right < len(ranked.sought)][:most]],
+            [case(rank, f"rank {rank + 1:,}") for rank in best[:most]],
             [case(rank, self._cause(name, ranked, rank)) for rank in _false(ranked)[:most]],
             [
                 Case(int(objects.images[each]), None, remark, objects.boxes[each])
@@ -176,5 +177,5 @@ def _above_cut(ranked: Ranked) -> BoolArray:
     return np.arange(len(ranked.hits)) < len(ranked.sought)
 
 
-def _false(ranked: Ranked) -> IntArray:
-    return np.flatnonzero(_above_cut(ranked) & ~ranked.hits)
+def _false(ranked: Ranked) -> list[int]:
+    return np.flatnonzero(_above_cut(ranked) & ~ranked.hits).tolist()

@@ -1,6 +1,5 @@
 """A report as one HTML file. It has no script, and asks for nothing outside itself."""
 
-import shlex
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -32,7 +31,6 @@ def page(comparisons: Sequence[Comparison], notes: Sequence[str]) -> str:
     )
     environment.filters |= {
         "bytes": format_bytes,
-        "command": lambda arguments: shlex.join(["vocrec", "evaluate", *arguments]),
         "confusion": _confusion,
         "digits": digits,
         "download": _download,

@@ -2,8 +2,9 @@
 
 import json
 import os
+import shlex
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,31 @@ class Record:
     dataset: str  # the option of that group
     directory: str  # which relative paths start from
     value: float  # of the headline metric
-    sweep: str | None = None  # the folder of the one that it was a job of
+    sweep: str | None = None  # the name of the one that it was a job of
+
+    @classmethod
+    def read(cls, path: Path) -> Record:
+        """Its workdir is the one that it lies in, which may have been moved or copied."""
+        record, workdir = cls(**_read(path)["record"]), path.resolve().parent.parent
+        if path.resolve().parent.name != "results" or workdir == record.workdir.resolve():
+            return record
+        steps = Path(record.config["workdir"]).parts
+        if steps and workdir.parts[-len(steps) :] == steps and not Path(*steps).is_absolute():
+            return replace(record, directory=str(workdir.parents[len(steps) - 1]))
+        return replace(record, config={**record.config, "workdir": str(workdir)})
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["vocrec", "evaluate", *self.arguments])
+
+    @property
+    def folder(self) -> Path:
+        """`directory` or, if that is gone, this one."""
+        return Path(self.directory) if Path(self.directory).is_dir() else Path.cwd()
+
+    @property
+    def workdir(self) -> Path:
+        return Path(self.directory) / Path(self.config["workdir"]).expanduser()
 
     def save(self, workdir: Path) -> Path | None:
         """None if the workdir can only be read."""
@@ -44,7 +69,8 @@ def latest(workdir: Path) -> Path:
     )
     path = max(paths, key=lambda each: each.stat().st_mtime_ns)
     (record,), _ = read_records(path)
-    return Path(record.sweep) if record.sweep and Path(record.sweep).is_dir() else path
+    sweep = workdir / "sweeps" / (record.sweep or "")
+    return sweep if record.sweep and sweep.is_dir() else path
 
 
 def read_records(path: Path) -> tuple[list[Record], list[str]]:
@@ -57,12 +83,12 @@ def read_records(path: Path) -> tuple[list[Record], list[str]]:
             jobs = [{**job, **job["summary"]} for job in (_read(each)["job"] for each in files)]
             require(jobs, f"{path} is no sweep's folder. For a workdir's last run: workdir={path}")
         elif "record" in (content := _read(path)):
-            return [Record(**content["record"])], []
+            return [Record.read(path)], []
         else:
             jobs = content.get("jobs", [content])
-        records = [Record(**_read(_beside(path, j["run"]))["record"]) for j in jobs if "run" in j]
+        records = [Record.read(_beside(path, job["run"])) for job in jobs if "run" in job]
         notes = [
-            f"job {number} of {path.name} failed: {job['error']}"
+            f"job {number} of a sweep failed: {job['error']}"
             for number, job in enumerate(jobs)
             if job.get("error")
         ]
@@ -76,7 +102,7 @@ def read_records(path: Path) -> tuple[list[Record], list[str]]:
 
 def _beside(source: Path, name: str) -> Path:
     """A result names its record from where the command ran, which is often above the result."""
-    for folder in (Path(), *source.resolve().parents):
+    for folder in (*source.resolve().parents, Path()):
         if (folder / name).is_file():
             return folder / name
     raise InputError(

@@ -259,6 +259,10 @@ def _refuse_methods(config: Config, given: Collection[str]) -> None:
 def _agreeing(path: str, config: Config, fixed: Collection[str], given: Collection[str]) -> Model:
     """A model that decides the `fixed` sections. The command line may repeat what it says."""
     model = load(path, network=config.options.network)
+    require(
+        "features.device" not in given,
+        f"the network of {path} runs on a GPU if there is one. Leave features.device out.",
+    )
     touched = {key.rpartition(".pipeline.")[2].partition(".")[0] for key in given}
     touched |= set(given) & {"detector.context"}
     is_preset = touched & {"experiment", "backend"} or "detector" in given

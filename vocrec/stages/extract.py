@@ -1,6 +1,7 @@
 """extract: each image's descriptors, and the sample of them that vocabularies are fitted to."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -26,14 +27,16 @@ class Descriptors(ImageNode[Points]):
 
     stage = "extract"
     name = "descriptors"
-    value_type = Points
+    value_type: ClassVar[type] = Points
     version = 2
     storage = Storage.WITHIN_BUDGET
     value_bytes: ClassVar[int] = 1
 
     @staticmethod
     def of(loader: ImageLoader, feature: Feature) -> Descriptors:
-        return (Learned if isinstance(feature, LearnedFeature) else Descriptors)(loader, feature)
+        if isinstance(feature, LearnedFeature):
+            return Learned(loader, feature)
+        return Descriptors(loader, feature)
 
     def compute(self, image: Picture, get: Lookup) -> Points:
         return self.feature(image.pixels(self.loader, self.feature.mode))
@@ -99,6 +102,16 @@ class Sampling:
         """The images to draw from, and how many descriptors from each."""
         chosen = draw_images(images, math.ceil(self.size / LEAST_PER_IMAGE), seed)
         return chosen, math.ceil(self.size / len(chosen))
+
+
+def shrinking_remarks(
+    loader: ImageLoader, features: Iterable[Feature], images: Iterable[Picture]
+) -> list[str]:
+    """A note, if images lose detail that a network would see."""
+    side = max((each.side for each in features if isinstance(each, LearnedFeature)), default=0)
+    if side <= loader.max_side or all(max(image.size) <= loader.max_side for image in images):
+        return []
+    return [f"images are shrunk, and then enlarged for the network. Set image.max_side={side}."]
 
 
 def draw_images(images: Images, most: int, seed: int) -> Images:

@@ -5,13 +5,16 @@ from contextlib import suppress
 from vocrec.datasets.examples import Split
 from vocrec.datasets.pictures import ImageFile
 from vocrec.features.images import BadImageError
+from vocrec.model.graphs import in_order
 from vocrec.parallel import Progress
 from vocrec.report.account import Account
 from vocrec.report.evidence import Case
 from vocrec.report.gallery import Budget, Galleries, Tile
+from vocrec.stages.extract import Learned
 from vocrec.stages.graph import Graph
 from vocrec.stages.illustrate import illustration_of
 from vocrec.store.nodes import Lookup
+from vocrec.store.plan import Goal, Plan
 from vocrec.store.runner import Runner
 from vocrec.store.store import Store
 
@@ -36,6 +39,9 @@ def galleries_of(account: Account, graph: Graph, budget: Budget, progress: Progr
             return budget.tile(name, case, split.examples[case.image], image, shown)
 
         runner = Runner(Store(config.workdir), config.workers, progress)
+        networks = [node for node in in_order(graph.outcome) if isinstance(node, Learned)]
+        goals = [Goal(node, images) for node in networks if method.legend]  # if they were pruned
+        runner.execute(Plan(runner.store, goals, config.budget, config.workers.threads))
         legend, tiles = method.legend, runner.each(illustrated, images)
     by_class: dict[str, dict[str, list[Tile]]] = {name: {} for name in cases}
     with progress("galleries", len(cases), "class") as tick:

@@ -12,13 +12,14 @@ from vocrec.datasets.pictures import Mirrored
 from vocrec.datasets.trials import Trial
 from vocrec.errors import require, some
 from vocrec.evaluation.accuracy import is_exclusive
+from vocrec.fusion import parts
 from vocrec.model.graphs import for_other, in_order
 from vocrec.pooling.guided import Guided
 from vocrec.regions.method import Regions
 from vocrec.stages.config import Config
 from vocrec.stages.draw import subject_of
 from vocrec.stages.encode import Encoded
-from vocrec.stages.extract import Descriptors
+from vocrec.stages.extract import Descriptors, shrinking_remarks
 from vocrec.stages.pipeline import Maker, vocabularies
 from vocrec.stages.predict import Predictions, scores_of
 from vocrec.stages.search import Latents
@@ -52,7 +53,13 @@ class Graph:
     def remarks(self, command: str) -> list[str]:
         """What the methods make of the data, if users should know. It is asked before any work."""
         config = self.config
-        return config.side.remarks(self, command) if config.side and not config.model else []
+        if config.model:
+            return []
+        images = [image for split in self.splits(command) for image in split.images]
+        notes = shrinking_remarks(
+            config.methods["image"], parts(config.methods["features"]), images
+        )
+        return notes + (config.side.remarks(self, command) if config.side else [])
 
     @property
     def train(self) -> Split:

@@ -122,6 +122,13 @@ def detection_of(
             f"{key} is for the classifier that gives a detector its context. Leave it out"
             + ("." if is_weak else ", or set detector.context=true."),
         )
+    for key in () if context else given:
+        group, _, name = key.partition(".")
+        own = values["detector"].get("pipeline", {}).get(group, {})
+        require(
+            own == values.get(group) or not (name in own or "_target_" in own),
+            f"{key} has no effect, since the detector has its own. Set detector.pipeline.{key}.",
+        )
     require(
         context or is_weak or command not in ("pool", *(() if is_coded else CODED_COMMANDS)),
         f"without context, this detector has nothing to {command}. Use `vocrec train`.",

@@ -59,6 +59,18 @@ class Plan:
         self.stored = {step.node for step in self.steps if step.action is Action.BUILD}
         self.goals = [goal for goal in goals if goal.node in self.stored]
 
+    @property
+    def nodes(self) -> list[Node[Any]]:
+        """All that the run depends on."""
+        return list(self._wanted)
+
+    @property
+    def pruned(self) -> list[Node[Any]]:
+        """Those that were once stored, and that it does not need again."""
+        present = {step.node for step in self.steps}
+        absent = (node for node in self._wanted if node not in present)
+        return [n for n in absent if isinstance(n, ImageNode) and n.storage is Storage.ALWAYS]
+
     def wanted(self, node: Node[Any]) -> set[Picture]:
         """The images that the run depends on it for."""
         return self._wanted[node]

@@ -2,6 +2,7 @@
 # What experiment=deep adds for this detector.
 detector:
   pitch: 8
+  context: false  # the patches know their surroundings already
   pipeline:
     features: ${features}
     pca: {dim: 64}
