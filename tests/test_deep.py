@@ -112,10 +112,15 @@ def test_every_coding_and_pooling_reads_the_one_stored_output(small, succeed, pa
 def test_a_detector_and_context_share_the_network_and_export(small, demo, succeed, passes):
     settings = [*DEMO, *small, "context=lsi", "context.rounds=1", "svm.folds=3", "cache.budget=0"]
     settings += ["task=detection", "detector=emas", "detector.rounds=0", "pooling=ghm_object"]
-    settings += ["side.appearance=null"]
+    settings += [
+        "side.appearance=null",
+        "dataset.train=train",
+        "dataset.test=val",
+        "detector.c=0.1",
+    ]
     succeed("evaluate", *settings)
     succeed("export", *settings, "model=m.h5")
-    assert list(passes.values()) == [1] * 80
+    assert list(passes.values()) == [1] * 40
     passes.clear()
     (found,) = api.load("m.h5").predict("images/JPEGImages/000050.jpg", threshold=0)
     assert found.boxes and found.scores and list(passes.values()) == [1]

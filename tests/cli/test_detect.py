@@ -16,6 +16,7 @@ from vocrec.evaluation.boxes import overlap
 
 EMAS = ["task=detection", "detector=emas", "detector.rounds=1"]
 RESCORED = ["task=detection", "detector.rounds=1", "detector.cuts=2", "detector.candidates=200"]
+RESCORED += ["detector.c=2"]
 OWN = ["dataset=voc", "dataset.root=own", *TINY, "features.step=4"]
 
 

@@ -134,7 +134,8 @@ class Boxed(Evidence):
         best: list[int] = right[right < len(ranked.sought)].tolist()
         ranks = np.full(len(objects.images), np.inf)
         ranks[best_matches(found[right], objects)] = right
-        order = np.lexsort((-sides(objects.boxes).prod(axis=1), -ranks))
+        areas: FloatArray = sides(objects.boxes).prod(axis=1)
+        order: IntArray = np.lexsort([-areas, -ranks])
         missed = order[((ranks >= len(ranked.sought)) & ~objects.difficult)[order]]
         remarks = (
             "not found" if np.isinf(rank) else f"found at rank {rank + 1:,.0f}"
