@@ -52,7 +52,7 @@ def test_prune_removes_only_what_vocrec_wrote(stage, vocrec):
     mine = [folder / "notes.h5", Path("runs/pool/mine/manifest.json"), Path("runs/a.h5")]
     for path in mine:
         path.write_text("{}")
-    expected = {*mine, *backup.iterdir(), *Path(summary["results"]).iterdir()}
+    expected = {*mine, Path(summary["run"]), *backup.iterdir(), *Path(summary["results"]).iterdir()}
     assert vocrec("prune", "confirm=true").code == 0
     assert {path for path in Path("runs").rglob("*") if path.is_file()} == expected
 

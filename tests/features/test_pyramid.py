@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -26,9 +26,13 @@ def histograms(bins, votes, count, cell):
     return np.stack([down @ (votes * (bins == k)) @ across.T for k in range(count)], axis=2)
 
 
-def naive_hog(image, cell):
+def strongest_gradients(image):
     gradients = (image[1:-1, 2:] - image[1:-1, :-2]) + 1j * (image[2:, 1:-1] - image[:-2, 1:-1])
-    best = np.take_along_axis(gradients, np.abs(gradients).argmax(axis=2)[..., None], 2)[..., 0]
+    return np.take_along_axis(gradients, np.abs(gradients).argmax(axis=2)[..., None], 2)[..., 0]
+
+
+def naive_hog(image, cell):
+    best = strongest_gradients(image)
     signed = histograms(np.rint(np.angle(best) * 9 / np.pi) % 18, np.abs(best), 18, cell)
     unsigned = signed[..., :9] + signed[..., 9:]
     energy = np.pad((unsigned**2).sum(axis=2), 1, "edge")
@@ -39,13 +43,16 @@ def naive_hog(image, cell):
 
 
 @given(seed=st.integers(0, 99), height=st.integers(3, 50), width=st.integers(3, 70))
+@example(seed=62, height=3, width=62)
 @pytest.mark.parametrize("cell", [4, 8])
 def test_cells_equal_the_definition(instruction_set, cell, seed, height, width):
     image = noise(seed, height, width)
     cells = HogPyramid(cell, lbp=True).cells(image)
     # The arctangent is approximate, so a rare pixel between two bins takes the other.
+    is_between = abs(np.angle(strongest_gradients(image)) * 9 / np.pi % 1 - 0.5) < 1e-4
     wrong = np.abs(cells[..., :31] - ONE * naive_hog(image, cell)) > 0.52
-    assert wrong.sum() <= 24 + wrong.size // 100 and not cells[..., 31].any()
+    assert wrong.sum() <= 24 + wrong.size // 100 + 48 * is_between.any()
+    assert not cells[..., 31].any()
 
     grey = np.rint(image.mean(axis=2))
     around = [np.roll(grey, (-y, -x), (0, 1)) >= grey for y, x in NEIGHBOURS]
