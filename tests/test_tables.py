@@ -187,7 +187,7 @@ def test_table_3_3_runs_in_suns_layout_and_keeps_others_results_out_of_our_colum
 def test_table_6_2_runs_in_ilsvrcs_layout(table):
     stand_ins.ilsvrc("ilsvrc", train=6, val=4)
     data = ["dataset.root=ilsvrc", "sample.size=8000", "pca.dim=16", "gmm.size=12"]
-    data += ["threads=1"]
+    data += ["threads=1", "svm.memory=0"]
     quick = ["detector.train_per_class=3", "detector.rounds=1", "detector.folds=2", "timed=1"]
     figures = table("table-6.2", *quick, data=data)
     for column, published in {"EMAS": "32.6 55.4 66.2", "EMAS on SIFT": "38.0 58.2 "}.items():
@@ -202,14 +202,9 @@ def test_table_6_2_runs_in_ilsvrcs_layout(table):
     assert figures["time", "", "", "EMAS"]["published"] == "58400"
     plans = [line.split() for line in table.err.splitlines()]
     built = [(row[2], row[3]) for row in plans if row[:1] == ["build"]]
-    assert built.count(("detector-training", "24")) == built.count(("classifier", "48")) == 2
+    assert built.count(("detector-training", "24")) == 2
+    assert built.count(("streamed-classifier", "48")) == 2
     assert built.count(("codes", "80")) == 2  # the second column has those of the first
-
-
-@pytest.mark.parametrize("name", ["table-3.3", "table-6.2"])
-def test_settings_for_scale_reach_every_cell(name):
-    given = ["executor=dask", "svm.memory=0"]
-    assert {tuple(each[-2:]) for each in Layout.named(name).cells(given).values()} == {(*given,)}
 
 
 def test_table_3_4_gives_the_loss_with_its_baseline(table):

@@ -38,7 +38,7 @@ def temporary_beside(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path, unless: Callable[[], bool] = bool) -> Iterator[Path]:
+def replacing(path: Path, unless: Callable[[], bool] = lambda: False) -> Iterator[Path]:
     """Yields a name to write to, which becomes `path` if the block succeeds."""
     temporary = temporary_beside(path)
     try:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from scripts.bench.timing import command, heading, note, outcome
+from vocrec.files import total_size
 from vocrec.learning.streaming import teams_of
 from vocrec.report.tables import text_table
 from vocrec.units import format_bytes, format_duration
@@ -73,9 +74,9 @@ def sizing(voc: Sequence[str], scratch: Path) -> None:
     line += ["dataset.test_per_class=20", f"workdir={scratch / 'photos'}"]
     command("train-gmm", *line)
     usage = command("pool", *line, "threads=1")
-    vectors, codes = (list(scratch.glob(f"photos/*/{n}-*")) for n in ("vectors", "codes"))
-    images = sum(build["items"] for build in _builds(vectors[0]))
-    seconds, disk = usage.cpu / images, [_size(own) / images for own in (codes, vectors)]
+    images = sum(build["items"] for build in _builds(next(scratch.glob("photos/*/vectors-*"))))
+    disk = [total_size(scratch.glob(f"photos/*/{n}-*/*")) / images for n in ("codes", "vectors")]
+    seconds = usage.cpu / images
     sizes = f"codes {format_bytes(disk[0])}, vectors {format_bytes(disk[1])}"
     note(f"an image: {1e3 * seconds:.0f} ms; {sizes}")
 
@@ -111,7 +112,3 @@ def _stage_seconds(workdir: Path) -> dict[str, float]:
     for path in sorted(workdir.glob("*/*/manifest.json")):
         spent[path.parts[-3]] += sum(build["seconds"] for build in _builds(path.parent))
     return spent
-
-
-def _size(artifacts: Sequence[Path]) -> int:
-    return sum(path.stat().st_size for each in artifacts for path in each.iterdir())

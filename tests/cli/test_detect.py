@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import stand_ins
 from PIL import Image
 from support import SMALL, TINY, box, stripes, turned, write, written_scores, xml
 
@@ -116,14 +117,16 @@ def test_a_detector_of_some_images_gets_their_boxes_and_their_context(succeed):
     annotate(24, lambda number: [["cat"], ["owl"], []][number % 3])
     line = [*OWN, *EMAS, "features=sift", "detector.train_per_class=4", "flip=true"]
     summary = succeed("train", *line).json
-    assert "learns from 8 of 18 training images" in str(summary["notes"])
+    assert "learns from 12 of 18 training images" in str(summary["notes"])
     numbers = {int(Path(name).stem) for name, _ in written_boxes(summary["results"])}
-    assert sorted(number % 3 for number in numbers) == [0] * 4 + [1] * 4 and summary["value"] > 0.5
+    assert sorted(number % 3 for number in numbers) == [0] * 4 + [1] * 4 + [2] * 4
+    assert summary["value"] > 0.5
 
     _, (graph,) = graphs_of("train", Job.of(line).config, Path("runs"), no_progress)
     context = graph.confidence.held_out_context(Runner(Store(Path("runs")), SERIAL, no_progress))
     assert len(graph.classifier.images) == 2 * 18
-    np.testing.assert_array_equal(context.argmax(axis=1), graph.taught.labels().argmax(axis=1))
+    rows, columns = np.nonzero(graph.taught.labels() > 0)
+    np.testing.assert_array_equal(context[rows].argmax(axis=1), columns)
 
 
 @pytest.mark.parametrize(
@@ -139,6 +142,13 @@ def test_a_detector_of_some_images_gets_their_boxes_and_their_context(succeed):
 )
 def test_a_limit_on_the_detectors_images_is_refused_where_it_cannot_hold(vocrec, line, message):
     assert message in vocrec("evaluate", *line.split()).err
+
+
+def test_a_test_split_without_boxes_is_refused_before_any_work(vocrec):
+    stand_ins.ilsvrc("ilsvrc", train=3, val=1)
+    shutil.rmtree("ilsvrc/Annotations/val")
+    outcome = vocrec("evaluate", *EMAS, "dataset=ilsvrc12", "dataset.root=ilsvrc")
+    assert "split 'val' has no boxes" in outcome.err and not Path("runs/encode").exists()
 
 
 def test_cross_validation_finds_nothing_in_boxes_drawn_at_random(succeed):

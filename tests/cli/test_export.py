@@ -5,12 +5,13 @@ import pytest
 from support import ALBUM, SMALL, TINY, assert_predict_agrees, photograph, write, written_scores
 
 import vocrec as api
+from vocrec.store.keys import value_key
 
 
 @pytest.mark.parametrize("settings", [[], ["pooling=spm", "svm.c=2", "image.max_side=150"]])
 def test_predict_gives_the_scores_that_evaluate_used(stage, succeed, settings):
     summary = stage("evaluate", *settings).json
-    assert stage("export", "model=m.h5", *settings).built == ["calibration"]
+    assert stage("export", "model=m.h5", *settings).built == ["held-out-scores", "calibration"]
     shutil.move(summary["results"], "kept")
     shutil.rmtree("runs")
     for number in range(1, 41):
@@ -76,7 +77,7 @@ def test_a_lent_vocabulary_leaves_only_new_images_to_encode(album, succeed):
     old = api.load("m.h5")
     album("export", "vocabulary=m.h5", "model=m.h5", "refit=all", "pooling=spm")
     new = api.load("m.h5")
-    assert new.fitted["vocabulary"].fingerprint == old.fitted["vocabulary"].fingerprint
+    assert value_key(new.fitted["vocabulary"].value) == value_key(old.fitted["vocabulary"].value)
     assert new.settings["gmm"].size == 6 and len(new.trained_on) == 48
     assert "trained on 12 test images" in album("evaluate", "vocabulary=m.h5").out
 

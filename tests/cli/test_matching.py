@@ -69,7 +69,7 @@ def test_object_maps_beat_the_pyramid_and_the_model_makes_its_own(stage, succeed
     summary = stage("evaluate", *line, "draw=drawn").json
     assert summary["value"] > stage("evaluate", "pooling=spm", "flip=true").json["value"] + 0.03
     assert len(list(Path("drawn").glob("*.cells.jpg"))) == 24
-    assert stage("export", "model=m.h5", *line).built == ["calibration"]
+    assert stage("export", "model=m.h5", *line).built == ["held-out-scores", "calibration"]
     assert_predict_agrees(succeed, summary["results"], in_demo, 1e-4)
     assert stage("evaluate", "model=m.h5").json["value"] == summary["value"]
     assert "build" not in stage("evaluate", *line, "threads=1").err.split()

@@ -2,17 +2,29 @@
 
 import math
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from goldens import IMAGE, NAMES, golden
 from mutations import EFFORT, arrays_of, put_arrays, rewriting, spoil_arrays, spoil_settings
+from support import SMALL
 
 import vocrec as api
 from vocrec.model.file import save
 
 # Values that overflow are meant, and outside the tests NumPy only warns of them.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+DEMO = [each for each in SMALL if each.startswith("dataset")]
+WEIGHTS = "value.model.weights"
+
+
+def edit(path, field, change):
+    with rewriting(path) as (description, file):
+        key = f"value.{field}"
+        number = next(number for number, group in file["fitted"].items() if key in group)
+        put_arrays(description, file, number, {key: change(arrays_of(file, number)[key])})
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -57,12 +69,27 @@ def test_a_model_that_does_not_fit_together_is_refused_or_gives_probabilities(na
 )
 def test_a_refusal_names_what_is_wrong_with_an_array(name, field, change, cause, tmp_path):
     save(golden(f"format-{name}"), bad := tmp_path / "bad.h5")
-    with rewriting(bad) as (description, file):
-        key = f"value.{field}"
-        number = next(number for number, group in file["fitted"].items() if key in group)
-        put_arrays(description, file, number, {key: change(arrays_of(file, number)[key])})
+    edit(bad, field, change)
     with pytest.raises(api.InputError, match=rf"bad\.h5 .*{cause}"):
         api.load(bad).predict(IMAGE)
+
+
+def test_evaluate_refuses_what_shows_only_when_a_model_runs(vocrec, demo):
+    save(golden("format-3"), bad := Path("bad.h5"))
+    edit(bad, "model.biases", lambda a: a + 1e300)
+    assert "bad.h5 cannot predict" in vocrec("evaluate", *DEMO, "model=bad.h5").err
+    with rewriting(bad) as (description, _):
+        description["nodes"][4]["config"].update(projected={"node": 2})
+    assert "bad.h5 has parts that do not fit" in vocrec("evaluate", *DEMO, "model=bad.h5").err
+    assert not Path("runs/results").exists()
+
+
+def test_a_model_with_other_weights_does_not_get_the_scores_of_the_old_ones(succeed, demo):
+    save(golden("format-3"), path := Path("m.h5"))
+    before = succeed("evaluate", *DEMO, "model=m.h5").json["value"]
+    with rewriting(path) as (_, file):
+        next(own for own in file["fitted"].values() if WEIGHTS in own)[WEIGHTS][:] *= -1
+    assert succeed("evaluate", *DEMO, "model=m.h5").json["value"] != before
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ class Inspector:
         known: Mapping[int, Sighting] = MappingProxyType({}),
         workers: Workers = SERIAL,
         progress: Progress = no_progress,
-        keep: Callable[[Mapping[int, Sighting]], object] = len,
+        keep: Callable[[Mapping[int, Sighting]], None] | None = None,
     ) -> None:
         self._source, self._known, self._workers, self._progress = source, known, workers, progress
         self._sound = {each.content for each in known.values()}
@@ -100,7 +100,8 @@ class Inspector:
                         # Of a file without a stamp, it is still worth knowing that it decodes.
                         learned[stamps[path] or int(found.content[:16], 16)] = found
                     tick()
-                self._keep({key: own for key, own in learned.items() if key not in known})
+                if self._keep:
+                    self._keep({key: own for key, own in learned.items() if key not in known})
 
     def _attempt(self, path: Path) -> Sighting | str:
         try:

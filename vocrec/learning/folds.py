@@ -1,8 +1,10 @@
 """Folds for cross-validation, shared by all classes."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from vocrec.arrays import IntArray
+from vocrec.arrays import BoolArray, IntArray
 
 
 def stratified_folds(
@@ -19,3 +21,8 @@ def stratified_folds(
     _, first, family = np.unique(kin, return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(labels))[first], stratum[first]))
     return (order.argsort() % folds)[family]
+
+
+def fold_masks(fold_of: IntArray) -> Iterator[BoolArray]:
+    """The samples of each fold that has any."""
+    return (fold_of == fold for fold in np.unique(fold_of))

@@ -108,11 +108,18 @@ class Svm:
     def cross_validate(
         self, by_class: ByClass, labels: IntArray, kin: IntArray | None, seed: int
     ) -> tuple[float, FloatArray]:
-        """The best C, or the given one, and each sample's scores from the folds without it."""
+        """The best C, or the given one, and its out-of-fold scores."""
         grid, fold_of = self.rising_c, stratified_folds(labels, self.folds, seed, kin)
-        held_out = np.concatenate(by_class(partial(_held_out, labels, fold_of, grid)), axis=2)
+        held_out = out_of_fold(by_class, labels, fold_of, grid)
         best = best_c(held_out, labels, np.arange(len(labels)) if kin is None else kin)
         return grid[best], held_out[best]
+
+
+def out_of_fold(
+    by_class: ByClass, labels: IntArray, fold_of: IntArray, rising_c: Sequence[float]
+) -> FloatArray:
+    """(values of C, samples, classes): each sample's scores from the SVMs without its fold."""
+    return np.concatenate(by_class(partial(_held_out, labels, fold_of, rising_c)), axis=2)
 
 
 def at_once(gram: FloatArray | Kernels, classes: int, workers: Workers = SERIAL) -> ByClass:
@@ -141,15 +148,13 @@ def _held_out(
     workers: Workers,
     tick: Tick,
 ) -> FloatArray:
-    """(values of C, samples, classes)"""
     held_out = np.zeros((len(grid), len(labels), len(classes)), np.float32)
 
     def hold_out(task: tuple[int, int]) -> None:
         fold, column = task
         out = fold_of == fold
-        for i, (_, scores) in enumerate(
-            _path(kernels(column, out), labels[:, column] * ~out, grid)
-        ):
+        path = _path(kernels(column, out), labels[:, column] * ~out, grid)
+        for i, (_, scores) in enumerate(path):
             held_out[i, out, column - classes.start] = scores[out]
         tick()
 

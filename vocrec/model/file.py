@@ -34,7 +34,7 @@ from vocrec.model.layouts import check_fitted
 from vocrec.model.model import Model
 from vocrec.model.refusal import RefusalError, refusing
 from vocrec.model.seal import MISMATCH, SEAL_BYTES, check_seal, has_seal, seal
-from vocrec.store.keys import class_path, digest, fingerprint, plain, plain_fields
+from vocrec.store.keys import class_path, digest, fingerprint, plain, plain_fields, value_key
 from vocrec.store.nodes import Given, Node
 from vocrec.store.values import assemble, flatten
 
@@ -60,7 +60,7 @@ def save(model: Model, path: Path) -> None:
     def entry(node: Node[Any]) -> dict[str, Any]:
         if isinstance(node, Given):
             kind = class_path(type(node.value))
-            return {"given": node.role, "type": kind, "fingerprint": node.fingerprint}
+            return {"given": node.role, "type": kind, "fingerprint": value_key(node.value)}
         config = plain_fields(node, identify, addresses=True)
         return {"type": class_path(type(node)), "version": node.version, "config": config}
 
@@ -151,7 +151,7 @@ def _model(path: Path, contents: Contents, is_sealed: bool, network: str | None)
             arrays = {k.removeprefix(group): v for k, v in contents.items() if k.startswith(group)}
             # This hash takes longer than reading the arrays, and a seal has vouched for them.
             require(is_sealed or fingerprint(arrays) == entry["fingerprint"], MISMATCH)
-            nodes.append(Given(entry["given"], assemble(kind, arrays), entry["fingerprint"]))
+            nodes.append(Given(entry["given"], assemble(kind, arrays)))
         elif entry["version"] != kind.version:
             raise RefusalError(f"{path} is from another version of vocrec. Upgrade.")
         else:

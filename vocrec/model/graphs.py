@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from vocrec.store.keys import fingerprint
 from vocrec.store.nodes import (
     Fit,
     Given,
@@ -18,20 +17,15 @@ from vocrec.store.nodes import (
     defining,
     wired,
 )
-from vocrec.store.values import flatten
 
 
 def detached[Root: Wired](root: Root, run: Run) -> Root:
     """With each fit replaced by its value, and no images."""
 
     def valued(node: Node[Any]) -> Node[Any] | None:
-        return given(node.name, run.value(node)) if isinstance(node, Fit) else None
+        return Given(node.name, run.value(node)) if isinstance(node, Fit) else None
 
     return rewritten(root, (), valued)
-
-
-def given[Value](role: str, value: Value) -> Given[Value]:
-    return Given(role, value, fingerprint(flatten(value)))
 
 
 def applied[Root: Wired](root: Root, images: Images) -> Root:

@@ -17,7 +17,7 @@ from vocrec.features.images import BadImageError
 from vocrec.learning.calibration import Predicted
 from vocrec.model.graphs import applied, in_order, per_image_inputs, rewritten
 from vocrec.model.inputs import AnyImages, OneImage, as_picture, listed
-from vocrec.model.prediction import Prediction, boxed, labelled, recognised
+from vocrec.model.prediction import Prediction, boxed, labelled, recognised, require_finite
 from vocrec.model.refusal import blaming
 from vocrec.parallel import Progress, Workers, no_progress, one_blas_thread, usable_cores
 from vocrec.store.memory import MemoryRun
@@ -136,6 +136,7 @@ class Model:
         if not images:
             return
         found = run.value(applied(self.output, images))
+        require_finite(found)
         if isinstance(found, Found):
             yield from boxed(found, self.classes, threshold)
         elif isinstance(found, Recognised):

@@ -44,7 +44,6 @@ class Prediction:
 
 
 def labelled(found: Predicted, classes: Sequence[str]) -> Iterator[Prediction]:
-    _require_finite(found.scores, found.probabilities)
     for scores, probabilities, present in zip(*vars(found).values(), strict=True):
         ranked = ranking(probabilities)
         yield Prediction(
@@ -56,7 +55,6 @@ def labelled(found: Predicted, classes: Sequence[str]) -> Iterator[Prediction]:
 
 def boxed(found: Found, classes: Sequence[str], threshold: float) -> Iterator[Prediction]:
     """Every image of `found` has some box, and the first ranking is in log-odds."""
-    _require_finite(found.scores[:, 0], found.boxes)
     for places in by_value(found.images).values():
         own = found[places[ranking(found.scores[places, 0])]]
         probabilities, (present, best) = sigmoid(own.scores[:, 0]), np.unique(own.classes, True)
@@ -78,5 +76,14 @@ def recognised(said: Recognised, classes: Sequence[str], threshold: float) -> It
     return (replace(classified, boxes=detected.boxes) for classified, detected in both)
 
 
-def _require_finite(*arrays: FloatArray) -> None:
-    require(all(np.isfinite(each).all() for each in arrays), "its weights give NaN or infinity")
+def require_finite(*said: FloatArray | Predicted | Found | Recognised) -> None:
+    for each in said:
+        match each:
+            case Recognised():
+                require_finite(each.predicted, each.found)
+            case Predicted():
+                require_finite(each.scores, each.probabilities)
+            case Found():
+                require_finite(each.scores[:, 0], each.boxes)
+            case _:
+                require(np.isfinite(each).all(), "its weights give NaN or infinity")

@@ -30,12 +30,12 @@ def refusing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def blaming(path: Path | None) -> Iterator[None]:
+def blaming(path: Path | None, passing: type[Exception] = BadImageError) -> Iterator[None]:
     """Some nodes turn out not to fit together only when they run. Without a file, that is a bug."""
     try:
         yield
     except _MISFITS as error:
-        if not path or isinstance(error, BadImageError):
+        if not path or isinstance(error, passing):
             raise
         if isinstance(error, InputError):
             raise InputError(f"{path} cannot predict: {error}") from error

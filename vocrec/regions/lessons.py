@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray
-from vocrec.learning.folds import stratified_folds
+from vocrec.learning.folds import fold_masks, stratified_folds
 from vocrec.learning.latent import NO_CHECKPOINTS, Checkpoints
 from vocrec.parallel import SERIAL, Progress, Tick, Workers, no_progress, no_tick
 from vocrec.regions.convex import Cache, Convex
@@ -44,8 +44,7 @@ class Lessons:
 
     def folds(self, count: int) -> list[BoolArray]:
         """The images of each."""
-        folds = stratified_folds(self.labels, count, self.seed, self.kin)
-        return [folds == fold for fold in np.unique(folds)]
+        return list(fold_masks(stratified_folds(self.labels, count, self.seed, self.kin)))
 
     def windows(self, image: int) -> Windows:
         return Windows.shared(

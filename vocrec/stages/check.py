@@ -25,7 +25,7 @@ class Data:
         self._config, may_write = config, not config.options.dry_run
         source, workdir = config.dataset, config.workdir
         self._sightings = Sightings(workdir)
-        known, keep = self._sightings.read(), self._sightings.add if may_write else len
+        known, keep = self._sightings.read(), self._sightings.add if may_write else None
         self._inspector = Inspector(source, known, config.workers, progress, keep)
         dataset = remembered(source.open(scratch), workdir, may_write=may_write)
         trial = partial(Trial, source, dataset)

@@ -13,7 +13,7 @@ from vocrec.detection.corpus import Truth
 from vocrec.errors import require
 from vocrec.evaluation.accuracy import is_exclusive
 from vocrec.learning.folds import stratified_folds
-from vocrec.model.graphs import for_other, given
+from vocrec.model.graphs import for_other
 from vocrec.stages.context_files import ResultFiles, too_good
 from vocrec.stages.contextualize import (
     Components,
@@ -56,7 +56,7 @@ class ContextGraph(Graph):
         if self._detector:
             notes += self._detector.remarks("train")
         training, labels = self.training, self.training.examples.labels
-        if isinstance(scores := training.classifier, Given):
+        if isinstance(scores := training.scores, Given):
             notes += too_good("scores", scores.value, labels)
         if isinstance(boxes := training.detections.found, Given):
             notes += too_good("detections", boxes.value.best_scores(*labels.shape), labels)
@@ -76,16 +76,17 @@ class ContextGraph(Graph):
         truth = Truth.by_class([objects[c] for c in self.classes], train.unboxed(self.classes))
         folds = stratified_folds(labels, self.config.svm.folds, seed, train.kin)
         if settings.files.scores:
-            classifier, points = self._filed_scores(train), None
+            scores, classifier, points = self._filed_scores(train), None, None
         else:
-            classifier, points = self._on_grams, self._points(self.classifier.images)
+            scores, classifier = self.cross_validated, self._on_grams
+            points = self._points(classifier.images)
         if self._detector:
             detections = self._renumbered(self._detector.held_out)
         else:
             detections = self._filed_boxes(train)
         examples = Examples(labels, truth, sizes, folds, seed)
         return ContextTraining(
-            train.images, classifier, points, detections, examples, settings.method
+            train.images, scores, classifier, points, detections, examples, settings.method
         )
 
     @property
@@ -147,10 +148,10 @@ class ContextGraph(Graph):
         return Detections(found, tuple(map(self.classes.index, self._detector.classes)))
 
     def _filed_scores(self, split: Split) -> Node[FloatArray]:
-        return given("scores", self._files("scores").scores(split))
+        return Given("scores", self._files("scores").scores(split))
 
     def _filed_boxes(self, split: Split) -> Detections:
-        found = given("boxes", self._files("detections").boxes(split))
+        found = Given("boxes", self._files("detections").boxes(split))
         return Detections(found, tuple(range(len(self.classes))))
 
     def _files(self, key: str) -> ResultFiles:

@@ -67,7 +67,8 @@ class Detections(View):
 
 @dataclass(frozen=True, eq=False)
 class ContextTraining(Fit[TrainedSystem]):
-    classifier: GramClassifier | Node[FloatArray]  # ours, or another system's scores
+    scores: Node[FloatArray]  # the classifier's, out of fold, or else another system's
+    classifier: GramClassifier | None
     points: Node[FloatArray] | None
     detections: Detections
     examples: Examples
@@ -84,7 +85,7 @@ class ContextTraining(Fit[TrainedSystem]):
 
     def cost(self) -> Cost:
         size = BOX_BYTES * USUAL_BOXES * self.examples.labels.size
-        own = self.classifier.cost() if isinstance(self.classifier, GramClassifier) else Cost()
+        own = self.classifier.cost() if self.classifier else Cost()
         seconds = self._fits * (0.1 + 2e-8 * len(self.images) ** 2)
         return Cost(size, 6 * size + 2 * own.memory, seconds)
 
@@ -94,11 +95,10 @@ class ContextTraining(Fit[TrainedSystem]):
 
     def _lessons(self, run: Run) -> list[Lesson]:
         ours, known = self.classifier, self.examples
-        if not isinstance(ours, GramClassifier):
-            return score_lessons(image_subjects(run.value(ours)), known.labels, known.seed)
-        subjects = image_subjects(
-            ours.held_out(run), run.value(self.points) if self.points else None
-        )
+        points = run.value(self.points) if self.points else None
+        subjects = image_subjects(run.value(self.scores), points)
+        if not ours:
+            return score_lessons(subjects, known.labels, known.seed)
         return kernel_lessons(subjects, ours.labels, ours.kernels(run), run.value(ours).c)
 
 

@@ -174,7 +174,8 @@ class DetectionGraph(Graph):
         train, wanted = self.train, self.settings.train_per_class
         is_taught = np.full(len(train), not wanted)
         if wanted:
-            shown: dict[int, list[str]] = defaultdict(list)
+            empty = np.flatnonzero((train.labels() < 0).all(axis=1)).tolist()
+            shown: dict[int, list[str]] = defaultdict(list, {image: [] for image in empty})
             for name, objects in self._objects.items():
                 for image in np.unique(objects.images[~objects.difficult]).tolist():
                     shown[image].append(name)

@@ -24,7 +24,7 @@ from vocrec.stages.pipeline import Maker, vocabularies
 from vocrec.stages.predict import Predictions, scores_of
 from vocrec.stages.search import Latents
 from vocrec.stages.side import fitted_guides
-from vocrec.stages.train import Calibrated, Classifier, CrossValidated, Examples
+from vocrec.stages.train import Calibrated, Classifier, Examples, HeldOutScores
 from vocrec.stages.train_gmm import Vocabulary
 from vocrec.stages.train_streamed import within_memory
 from vocrec.stages.vectors import ClassSpecific, Learnable
@@ -49,7 +49,10 @@ class Graph:
 
     def targets(self, command: str) -> list[Goal]:
         """What a subcommand must reach. The last is what it is named for."""
-        return self._goals()[command]()
+        goals, task = self._goals()[command](), self.config.options.task
+        if (command, task) == ("evaluate", "detection") and self.test.is_labelled:
+            self.test.require_boxes()  # before the work, and not after it
+        return goals
 
     def remarks(self, command: str) -> list[str]:
         """What the methods make of the data, if users should know. It is asked before any work."""
@@ -119,7 +122,7 @@ class Graph:
         return within_memory(node, needs_gram=self.config.has_context)
 
     @property
-    def cross_validated(self) -> CrossValidated:
+    def cross_validated(self) -> HeldOutScores:
         return self.classifier.cross_validated
 
     @cached_property
@@ -159,8 +162,7 @@ class Graph:
 
     @cached_property
     def calibration(self) -> Calibrated:
-        dealing = self.config.svm.folds, self.config.options.seed, self.train.kin
-        return Calibrated(self.train.images, self.cross_validated, dealing)
+        return Calibrated(self.train.images, self.cross_validated, self.cross_validated.labels)
 
     def _goals(self) -> dict[str, Callable[[], list[Goal]]]:
         return {
@@ -177,7 +179,7 @@ class Graph:
 
     def _training_goals(self) -> list[Goal]:
         """Where C is chosen, the outcome is the cross-validated figure."""
-        folds: list[Any] = [] if self.config.svm.c else [self.cross_validated]
+        folds = [] if self.config.svm.c else [self.cross_validated]
         return list(map(Goal, [*folds, self.classifier]))
 
     def _outcome_for(self, images: Images) -> SetNode[Any]:

@@ -7,13 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vocrec.arrays import FloatArray
 from vocrec.datasets.examples import Split
 from vocrec.datasets.remarks import class_remarks
 from vocrec.errors import count, require
 from vocrec.model.file import save
 from vocrec.model.graphs import detached
 from vocrec.model.model import Model
+from vocrec.model.prediction import require_finite
+from vocrec.model.refusal import blaming
 from vocrec.report.drawing import CELLS_SUFFIX, drawing_paths
 from vocrec.report.summary import Summary
 from vocrec.stages.draw import draw
@@ -75,9 +76,10 @@ class Outcomes(ABC):
         draw(self.runner, graph.drawn, drawn.images, columns, paths)
         return {"drawings": options.draw}
 
-    def _judged_folds(self, held_out: FloatArray) -> Summary:
+    def _judged_folds(self) -> Summary:
         """From the training images' out-of-fold scores."""
         graph, config, train = self.graph, self.graph.config, self.graph.train
+        held_out = self.runner.value(graph.cross_validated)
         scores = dict(zip(graph.classes, held_out[: len(train)].T, strict=True))
         judged = judge_scores(scores, train, config.dataset.ap, exclusive=graph.is_exclusive)
         return Summary(f"{config.svm.folds}-fold cross-validation on {train.name}", judged.metrics)
@@ -123,6 +125,10 @@ class Outcomes(ABC):
 
     def _testing(self, *, judging: bool) -> Summary:
         graph, config, test = self.graph, self.graph.config, self.graph.test
+        if config.model:
+            said = self.runner.value(graph.outcome)
+            with blaming(config.model.path):
+                require_finite(said)
         folder = self._results_folder(graph.outcome, test)
         submission = self._save(folder)
         if not test.is_labelled:

@@ -12,6 +12,7 @@ from vocrec.errors import require
 from vocrec.evaluation.boxes import mirrored, sides
 from vocrec.evaluation.detection import Detections
 from vocrec.evaluation.localisation import best_boxes
+from vocrec.learning.folds import stratified_folds
 from vocrec.regions.locating import nearest_on_grid
 from vocrec.regions.method import RegionDetector, Regions
 from vocrec.stages.detect import Detected
@@ -27,7 +28,7 @@ from vocrec.stages.train_regions import (
     Course,
     FirstWindows,
     FittedRegions,
-    HeldOutScores,
+    RegionFolds,
     RegionTraining,
     WeakConfidence,
 )
@@ -52,9 +53,10 @@ class RegionGraph(Graph):
         return RegionTraining(images, course, self._given if settings.init == "boxes" else None)
 
     @cached_property
-    def cross_validated(self) -> HeldOutScores:
-        training = self.training
-        return HeldOutScores(training.images, training, training.course, self.config.svm.folds)
+    def cross_validated(self) -> RegionFolds:
+        known, training = self._examples, self.training
+        fold_of = stratified_folds(known.labels, known.svm.folds, known.seed, known.kin)
+        return RegionFolds(known.images, known.labels, fold_of, training, training.course)
 
     @property
     def drawn(self) -> Learnable | Latents:

@@ -16,7 +16,7 @@ class _OfRegions(Outcomes):
     graph: RegionGraph
 
     def _cross_validated(self) -> Summary:
-        return self._judged_folds(self.runner.value(self.graph.cross_validated))
+        return self._judged_folds()
 
     def _fit_details(self) -> dict[str, object]:
         graph, trained = self.graph, self.runner.value(self.graph.training)

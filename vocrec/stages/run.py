@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from vocrec.errors import InputError
 from vocrec.files import write_text
 from vocrec.model.graphs import in_order
+from vocrec.model.refusal import blaming
 from vocrec.parallel import Progress, one_blas_thread
 from vocrec.report.confusion import confusion_csv
 from vocrec.report.summary import Summary
@@ -55,7 +57,10 @@ def run_graphs(
     config = graphs[0].config
     if config.options.results:
         return data.remarked(_outcomes(config).of_files(graphs[0]))
-    with config.executor.crew(config.workdir, config.workers.threads) as crew:
+    with (
+        config.executor.crew(config.workdir, config.workers.threads) as crew,
+        blaming(config.model.path if config.model else None, passing=InputError),
+    ):
         attempt = partial(_run_trial, command, show_plan, progress, crew)
         trials = [repairing(partial(attempt, graph)) for graph in graphs]
     notes = [f"rebuilt damaged shards of {folder}" for _, own in trials for folder in own]

@@ -24,9 +24,7 @@ class ClassificationOutcomes(Outcomes):
     _judge_files = staticmethod(judge_classification_files)
 
     def _cross_validated(self) -> Summary:
-        if self.graph.config.svm.c:
-            return Summary()
-        return self._judged_folds(self.graph.cross_validated.held_out(self.runner))
+        return Summary() if self.graph.config.svm.c else self._judged_folds()
 
     def _save(self, folder: Path) -> Path:
         graph, matrix = self.graph, self._scores

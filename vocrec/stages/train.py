@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import starmap
 from operator import add, mul
 from typing import Any, ClassVar, Protocol, Self
@@ -11,10 +11,19 @@ import numpy as np
 
 from vocrec.arrays import FloatArray, IntArray
 from vocrec.learning.calibration import Calibration
+from vocrec.learning.folds import stratified_folds
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.kernels import KERNELS
 from vocrec.learning.linear import LinearModel
-from vocrec.learning.svm import ByClass, ClassTask, Kernels, Solution, Svm, for_all_classes
+from vocrec.learning.svm import (
+    ByClass,
+    ClassTask,
+    Kernels,
+    Solution,
+    Svm,
+    for_all_classes,
+    out_of_fold,
+)
 from vocrec.parallel import Tick
 from vocrec.stages.vectors import Fused, Learnable, Vectors
 from vocrec.store.nodes import FLOPS, Cost, Fit, Images, Run, is_artifact
@@ -84,7 +93,26 @@ class Classifier(Fit[Any]):
 
     @property
     @abstractmethod
-    def cross_validated(self) -> CrossValidated: ...
+    def cross_validated(self) -> HeldOutScores: ...
+
+    def dealt(self, folds: int) -> IntArray:
+        """Each image's fold."""
+        return stratified_folds(self.labels, folds, self.seed, self.kin)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutScores(Fit[FloatArray]):
+    """(images, classes): each training image's scores from the models without its fold.
+
+    It has labels and folds of its own, since a model can come out the same under others.
+    """
+
+    labels: IntArray
+    fold_of: IntArray
+
+    stage = "train"
+    name = "held-out-scores"
+    value_type = np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,26 +172,18 @@ class GramClassifier(Classifier):
 
     def _solve(self, run: Run, svm: Svm) -> Solution:
         with run.progress("train: SVMs", self.labels.shape[1] * svm.rounds(), "fit") as tick:
-            return svm.fit_by(self._by_class(run, tick), self.labels, self.kin, self.seed)
+            return svm.fit_by(self.by_class(run, tick), self.labels, self.kin, self.seed)
 
-    def _by_class(self, run: Run, tick: Tick) -> ByClass:
+    def by_class(self, run: Run, tick: Tick) -> ByClass:
         def share(task: ClassTask, run: Run, classes: range, tick: Tick) -> FloatArray:
             return task(self.kernels(run), classes, run.workers, tick)
 
         size = self.labels.shape[1], self.gram_bytes
         return lambda task: run.shared_out(partial(share, task), *size, tick)
 
-    @property
-    def cross_validated(self) -> Self:
-        return self
-
-    def held_out(self, run: Run) -> FloatArray:
-        """Out-of-fold scores. A fit with a given C had no need to make them."""
-        if len(scores := run.value(self).held_out):
-            return scores
-        with run.progress("train: folds", self.labels.shape[1] * self.svm.folds, "fit") as tick:
-            by_class = self._by_class(run, tick)
-            return self.svm.cross_validate(by_class, self.labels, self.kin, self.seed)[1]
+    @cached_property
+    def cross_validated(self) -> GramFolds:
+        return GramFolds(self.images, self.labels, self.dealt(self.svm.folds), self)
 
     @property
     def gram_bytes(self) -> float:
@@ -179,34 +199,39 @@ class GramClassifier(Classifier):
         return Cost(size, self.gram_bytes + count**2 + 2 * size + BLOCK_BYTES, seconds)
 
 
-class CrossValidated(Protocol):
-    """A node that knows out-of-fold scores of the training images."""
+@dataclass(frozen=True, eq=False)
+class GramFolds(HeldOutScores):
+    classifier: GramClassifier
 
-    @property
-    def labels(self) -> IntArray: ...
+    def compute(self, run: Run) -> FloatArray:
+        ours, fitted = self.classifier, run.value(self.classifier)
+        if not ours.svm.c:
+            return fitted.held_out  # C was chosen by them
+        with run.progress("train: folds", self.labels.shape[1] * ours.svm.folds, "fit") as tick:
+            return out_of_fold(ours.by_class(run, tick), self.labels, self.fold_of, [fitted.c])[0]
 
-    def held_out(self, run: Run) -> FloatArray: ...
+    def cost(self) -> Cost:
+        svm, cost = self.classifier.svm, self.classifier.cost()
+        return Cost(4 * self.labels.size, cost.memory, cost.seconds * bool(svm.c))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibrated(Fit[Calibration]):
-    classifier: CrossValidated
-    #: The number of folds, the seed and the kin. A classifier can come out the same under others.
-    dealing: tuple[int, int, IntArray]
+    scores: HeldOutScores
+    labels: IntArray
 
     stage = "train"
     name = "calibration"
     value_type = Calibration
 
     def compute(self, run: Run) -> Calibration:
-        labels, rng = self.classifier.labels, np.random.default_rng(0)
+        labels, rng = self.labels, np.random.default_rng(0)
         # Any mirror images come after its own.
         rows = np.sort(rng.permutation(len(self.images))[: CALIBRATING_SCORES // labels.shape[1]])
-        return Calibration.fit(self.classifier.held_out(run)[rows], labels[rows])
+        return Calibration.fit(run.value(self.scores)[rows], labels[rows])
 
     def cost(self) -> Cost:
-        labels = self.classifier.labels
-        scores = min(labels.size, CALIBRATING_SCORES)
+        labels, scores = self.labels, min(self.labels.size, CALIBRATING_SCORES)
         return Cost(16 * labels.shape[1], 4 * labels.size + 48 * scores, 1e-6 * scores)
 
 

@@ -103,7 +103,7 @@ class FittedConfidence(Fit[Confidence]):
     def held_out_context(self, run: Run) -> FloatArray:
         if not self.context:
             return np.zeros((len(self.images), 0))
-        scores = self.context.classifier.held_out(run)[self.rows]
+        scores = run.value(self.context.scores)[self.rows]
         return run.value(self.context)(scores).probabilities
 
     def cost(self) -> Cost:

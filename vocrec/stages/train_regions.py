@@ -10,6 +10,7 @@ from vocrec.arrays import FloatArray, IntArray
 from vocrec.datasets.pictures import Picture
 from vocrec.detection.confidence import Confidence
 from vocrec.learning.calibration import Calibration
+from vocrec.learning.folds import fold_masks
 from vocrec.learning.gram import gram_matrix
 from vocrec.learning.svm import Svm, at_once
 from vocrec.regions.convex import Cache
@@ -22,6 +23,7 @@ from vocrec.regions.pyramid import pyramid_cells
 from vocrec.regions.tiles import Gallery
 from vocrec.regions.training import State, held_out_scores
 from vocrec.stages.tiles import Outlook, Tiled
+from vocrec.stages.train import HeldOutScores
 from vocrec.store.nodes import FLOPS, Cost, Fit, Run, View
 
 
@@ -168,29 +170,17 @@ class FittedRegions(Fit[RegionModel]):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOutScores(Fit[FloatArray]):
+class RegionFolds(HeldOutScores):
     training: RegionTraining
     course: Course
-    folds: int
-
-    stage = "train"
-    name = "held-out-scores"
-    value_type = np.ndarray
-
-    @property
-    def labels(self) -> IntArray:
-        return self.course.labels
-
-    def held_out(self, run: Run) -> FloatArray:
-        return run.value(self)
 
     def compute(self, run: Run) -> FloatArray:
         lessons, caches = self.course.lessons(run, self), run.value(self.training).caches.each()
-        return held_out_scores(lessons, caches, lessons.folds(self.folds))
+        return held_out_scores(lessons, caches, list(fold_masks(self.fold_of)))
 
     def cost(self) -> Cost:
-        cost = self.course.cost(self.images[0], 2)
-        return Cost(4 * self.labels.size, cost.memory + self.folds * cost.disk, cost.seconds)
+        cost, folds = self.course.cost(self.images[0], 2), int(self.fold_of.max()) + 1
+        return Cost(4 * self.labels.size, cost.memory + folds * cost.disk, cost.seconds)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,19 +4,26 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 
 from vocrec.arrays import BoolArray, FloatArray, IntArray
 from vocrec.errors import require
-from vocrec.learning.folds import stratified_folds
+from vocrec.learning.folds import fold_masks
 from vocrec.learning.linear import LinearModel
-from vocrec.learning.streaming import BLOCK, Streaming, teams_of
+from vocrec.learning.streaming import BLOCK, Streaming, Team, teams_of
 from vocrec.learning.svm import Svm, best_c
 from vocrec.parallel import Tick
-from vocrec.stages.train import READ_SECONDS, Classifier, FittedClassifier, GramClassifier
+from vocrec.stages.train import (
+    READ_SECONDS,
+    Classifier,
+    FittedClassifier,
+    GramClassifier,
+    HeldOutScores,
+)
 from vocrec.stages.vectors import Fused
-from vocrec.store.nodes import FLOPS, Cost, Fit, Run, SetNode
+from vocrec.store.nodes import FLOPS, Cost, Run, SetNode
 from vocrec.units import format_bytes, parse_bytes
 
 #: C is chosen by as many folds as it takes to hold out so many images.
@@ -55,6 +62,11 @@ class _Outcome:
     held_out: FloatArray  # (values of C, images that are held out, classes)
     passes: int
 
+    @classmethod
+    def of(cls, team: Team, length: int) -> _Outcome:
+        model = LinearModel(team.weights[:, :length], team.biases)
+        return cls(model, team.held_out[: team.step + 1], team.passes)
+
 
 @dataclass(frozen=True, eq=False)
 class Streamed(Classifier):
@@ -71,18 +83,12 @@ class Streamed(Classifier):
 
     @cached_property
     def cross_validated(self) -> StreamedFolds:
-        return StreamedFolds(
-            self.images, self, self.vectors, self.labels, self.dealt(self.svm.folds), self.seed
-        )
-
-    def dealt(self, folds: int) -> IntArray:
-        return stratified_folds(self.labels, folds, self.seed, self.kin)
+        fold_of = self.dealt(self.svm.folds)
+        return StreamedFolds(self.images, self.labels, fold_of, self, self.vectors, self.seed)
 
     def _choose_c(self, run: Run) -> float:
-        count, grid = len(self.images), self.svm.rising_c
-        folds = _masks(self.dealt(max(self.svm.folds, count // JUDGING_IMAGES)))[
-            : self._judging_folds
-        ]
+        fold_of = self.dealt(max(self.svm.folds, len(self.images) // JUDGING_IMAGES))
+        folds, grid = list(islice(fold_masks(fold_of), self._judging_folds)), self.svm.rising_c
         parts = [
             self.solve(run, self, f"C, fold {number}", grid, out).held_out
             for number, out in enumerate(folds, 1)
@@ -102,19 +108,13 @@ class Streamed(Classifier):
 
         def share(run: Run, numbers: range, tick: Tick) -> list[_Outcome]:
             known = length, self.labels, self.seed, run.workers, run.checkpoints(owner)
-            own = [teams[number] for number in numbers]
-            return [
-                _Outcome(
-                    LinearModel(t.weights[:, :length], t.biases), t.held_out[: t.step + 1], t.passes
-                )
-                for t in Streaming(partial(self._read, run), *known).fit(grid, out, own, name, tick)
-            ]
+            solver = Streaming(partial(self._read, run), *known)
+            fits = solver.fit(grid, out, [teams[number] for number in numbers], name, tick)
+            return [_Outcome.of(fit, length) for fit in fits]
 
         memory = self.labels.size + IMAGE_BYTES * len(self.images) + 8 * BLOCK * length
         with run.progress(f"train: {name}", 0, "block") as tick:
-            parts = [
-                part for each in run.shared_out(share, len(teams), memory, tick) for part in each
-            ]
+            parts = list(chain.from_iterable(run.shared_out(share, len(teams), memory, tick)))
         return _Outcome(
             LinearModel.concatenated(part.model for part in parts),
             _joined([part.held_out for part in parts], axis=2),
@@ -136,41 +136,22 @@ class Streamed(Classifier):
 
 
 @dataclass(frozen=True, eq=False)
-class StreamedFolds(Fit[FloatArray]):
-    """(images, classes): each image's scores from the SVMs without its fold."""
-
+class StreamedFolds(HeldOutScores):
     classifier: Streamed
-    # These are its own. It can come out the same under others, and this does not.
     vectors: Fused
-    labels: IntArray
-    fold_of: IntArray
     seed: int
-
-    stage = "train"
-    name = "held-out-scores"
-    value_type = np.ndarray
-
-    def held_out(self, run: Run) -> FloatArray:
-        return run.value(self)
 
     def compute(self, run: Run) -> FloatArray:
         ours, scores = self.classifier, np.zeros(self.labels.shape, np.float32)
-        for number, out in enumerate(_masks(self.fold_of), 1):
-            scores[out] = ours.solve(
-                run, self, f"fold {number}", [run.value(ours).c], out
-            ).held_out[0]
+        for number, out in enumerate(fold_masks(self.fold_of), 1):
+            outcome = ours.solve(run, self, f"fold {number}", [run.value(ours).c], out)
+            scores[out] = outcome.held_out[0]
         return scores
 
     def cost(self) -> Cost:
-        cost, size = (
-            self.classifier.cost_of(USUAL_PASSES * self.classifier.svm.folds),
-            4 * self.labels.size,
-        )
+        ours, size = self.classifier, 4 * self.labels.size
+        cost = ours.cost_of(USUAL_PASSES * ours.svm.folds)
         return Cost(size, cost.memory + size, cost.seconds)
-
-
-def _masks(fold_of: IntArray) -> list[BoolArray]:
-    return [fold_of == fold for fold in np.unique(fold_of)]
 
 
 def _joined(held_out: Sequence[FloatArray], axis: int) -> FloatArray:

@@ -15,10 +15,9 @@ from typing import Any
 from vocrec.files import TEMPORARY_NAME, replacing, to_json, total_size, write_text
 from vocrec.parallel import Progress
 from vocrec.simd import INSTRUCTION_SET
-from vocrec.store.keys import digest, fingerprint
+from vocrec.store.keys import digest, value_key
 from vocrec.store.locks import locked
 from vocrec.store.shards import FORMAT, DamagedShardError, Shard, check_format, write_shard
-from vocrec.store.values import flatten
 
 MANIFEST = "manifest.json"
 WHOLE = "whole.h5"
@@ -129,7 +128,7 @@ class Artifact:
         """Stores the one value, unless another run just has: what follows is keyed by it."""
         path = self.folder / WHOLE
         with replacing(path, unless=self._has_arrived) as temporary:
-            write_shard(temporary, {fingerprint(flatten(value)): value})
+            write_shard(temporary, {value_key(value): value})
         self.take_in([Shard.at(path)])
 
     def _has_arrived(self) -> bool:

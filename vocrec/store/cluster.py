@@ -25,6 +25,13 @@ LOOPBACK = "127.0.0.1"
 TLS = "vocrec.store.tls"
 #: Ctrl-C reaches workers on this machine too, and it is for the run to stop them.
 DEAF = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+#: As it comes, each of Dask's processes spends 6% of a core on watching itself.
+UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
 OF_JOBS = ("cores", "memory", "walltime", "directives")
 
 
@@ -86,12 +93,14 @@ class Dask:
             yield RemoteCrew(connect, slots, memory, self.patience)
 
     def _client(self, stack: ExitStack, workdir: Path, workers: int) -> Client:
-        from distributed import Client  # an extra
+        import dask  # an extra
+        from distributed import Client
         from distributed.utils import silence_logging_cmgr
 
         from vocrec.store import tls
 
         tls.dask_setup()
+        stack.enter_context(dask.config.set(UNWATCHED))
         stack.enter_context(silence_logging_cmgr(logging.CRITICAL))  # failures are worded here
         try:
             cluster = self.address or stack.enter_context(self._cluster(workdir, workers))

@@ -11,6 +11,7 @@ import numpy as np
 from vocrec.arrays import Array
 from vocrec.datasets.pictures import Picture
 from vocrec.store.nodes import Node, defining
+from vocrec.store.values import flatten
 
 type Identify = Callable[[Node[Any]], object]
 
@@ -26,6 +27,11 @@ def fingerprint(arrays: Mapping[str, Array]) -> str:
             for name, array in arrays.items()
         }
     )
+
+
+def value_key(value: object) -> str:
+    """How the store knows a fit, whether it holds it or is given it."""
+    return fingerprint(flatten(value))
 
 
 def describe(node: Node[Any], identify: Identify) -> dict[str, Any]:

@@ -126,7 +126,6 @@ class Given[Value](Node[Value]):
 
     role: str  # the name of that fit
     value: Value
-    fingerprint: str  # of the value, which is also how the store knows a fit
 
 
 def is_artifact(node: Node[Any]) -> bool:

@@ -1,10 +1,11 @@
 """Finds the artifact of a node."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from vocrec.store.artifact import Artifact, read_manifest
-from vocrec.store.keys import describe, digest
+from vocrec.store.keys import describe, digest, value_key
 from vocrec.store.nodes import Given, ImageNode, Images, Node, SetNode
 
 
@@ -13,6 +14,7 @@ class Store:
         self.workdir = workdir
         self._artifacts: dict[Node[Any], Artifact] = {}
         self._by_folder: dict[Path, Artifact] = {}  # equal nodes share one
+        self._key_of_given = cache(lambda node: value_key(node.value))
 
     def find(self, node: Node[Any]) -> Artifact | None:
         """None while a fitted input is missing, since the key includes that input's content.
@@ -34,7 +36,7 @@ class Store:
 
     def _identify(self, node: Node[Any]) -> str | None:
         if isinstance(node, Given):
-            return node.fingerprint
+            return self._key_of_given(node)
         artifact = self.find(node)
         if isinstance(node, SetNode):
             return next(iter(artifact.index), None) if artifact else None
