@@ -1,6 +1,7 @@
 """What the store and the executor cost a run."""
 
 import filecmp
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from scripts.bench.timing import command, compare, heading, note, program
 #: One module of each dependency, and those of them that a cached run loads.
 USED = "cv2, h5py, hydra, numpy, omegaconf, PIL.Image, psutil, threadpoolctl, tqdm, xxhash, yaml"
 ALL = f"{USED}, jinja2, joblib, lxml.etree, matplotlib, scipy, sklearn"
-REPEATS = 9
+REPEATS, COLD_REPEATS = 9, 3
 
 
 def cached(voc: Sequence[str], workdir: Path) -> None:
@@ -28,11 +29,19 @@ def cached(voc: Sequence[str], workdir: Path) -> None:
 
 
 def dask(voc: Sequence[str], scratch: Path) -> None:
-    heading("`vocrec evaluate` on VOC, cold, on two cores: wall time with start-up")
+    heading("`vocrec evaluate` on VOC, cold, on two cores: median wall time with start-up")
     here, there = scratch / "local", scratch / "dask"
-    local = command("evaluate", *voc, "threads=2", f"workdir={here}").wall
-    cluster = command("evaluate", *voc, "threads=2", "executor=dask", f"workdir={there}").wall
+
+    def cold(workdir: Path) -> float:
+        shutil.rmtree(workdir, ignore_errors=True)
+        line = [*voc, "threads=2", f"executor={workdir.name}", f"workdir={workdir}"]
+        return command("evaluate", *line).wall
+
+    # They take turns, since a machine's speed can drift by more than they differ.
+    pairs = [(cold(here), cold(there)) for _ in range(COLD_REPEATS)]
+    local, cluster = map(median, zip(*pairs, strict=True))
     compare("two Dask workers", cluster, {"two threads": local}, {"two threads": 0.85})
+    note("each pair: " + ", ".join(f"{ours:.0f} s against {peer:.0f} s" for peer, ours in pairs))
     paths = [*here.glob("[!c]*/*/*.h5"), *here.glob("results/*/*")]
     names = [str(path.relative_to(here)) for path in paths]
     same, _, _ = filecmp.cmpfiles(here, there, names, shallow=False)
