@@ -41,7 +41,10 @@ endif
 
 # Only vfma() fuses, so code that avoids it gives the same bits on every instruction set.
 c_args = ['-ffp-contract=off', '-fno-math-errno', '-Wno-psabi']
-directives = 'language_level=3,boundscheck=False,wraparound=False,cdivision=True,initializedcheck=False'
+directives = ','.join(
+  'language_level=3,boundscheck=False,wraparound=False,cdivision=True,initializedcheck=False',
+  'auto_pickle=False,binding=False',  # what these generate takes as long to compile as a kernel
+)
 
 # Cython's memoryviews are compiled once, which more than halves the time of a build.
 py.extension_module(

@@ -148,7 +148,7 @@ def test_a_test_split_without_boxes_is_refused_before_any_work(vocrec):
     stand_ins.ilsvrc("ilsvrc", train=3, val=1)
     shutil.rmtree("ilsvrc/Annotations/val")
     outcome = vocrec("evaluate", *EMAS, "dataset=ilsvrc12", "dataset.root=ilsvrc")
-    assert "split 'val' has no boxes" in outcome.err and not Path("runs/encode").exists()
+    assert "no boxes to judge" in outcome.err and not Path("runs/encode").exists()
 
 
 def test_cross_validation_finds_nothing_in_boxes_drawn_at_random(succeed):

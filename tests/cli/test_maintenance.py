@@ -22,7 +22,8 @@ def test_status_lists_each_artifact(stage, vocrec):
 def test_status_shows_settings_and_not_inputs(stage, vocrec):
     stage("train", "classifier=chi2", "classifier.map_order=1")
     lines = [line for line in vocrec("status").out.splitlines() if line.startswith("runs/train/")]
-    assert [line.partition("images.count=40")[2].strip() for line in lines] == ["svm.c=None", ""]
+    settings = [line.partition("images.count=40")[2].strip() for line in lines]
+    assert settings == ["svm.c=None", "", ""]
 
 
 @pytest.mark.parametrize("options", [[], ["confirm=true", "dry_run=true"]])

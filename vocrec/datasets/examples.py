@@ -170,16 +170,13 @@ class Split:
         )
         return frames
 
-    def require_boxes(self) -> None:
+    def objects(self) -> dict[str, Objects]:
+        """As `any_objects`, of a split that must have boxes."""
         require(
             self.has_boxes,
             f"split '{self.name}' has no boxes, which task=detection needs. For your own, use "
             "dataset=voc or dataset=coco.",
         )
-
-    def objects(self) -> dict[str, Objects]:
-        """As `any_objects`, of a split that must have boxes."""
-        self.require_boxes()
         return self.any_objects()
 
     def any_objects(self) -> dict[str, Objects]:

@@ -50,8 +50,13 @@ class Graph:
     def targets(self, command: str) -> list[Goal]:
         """What a subcommand must reach. The last is what it is named for."""
         goals, task = self._goals()[command](), self.config.options.task
-        if (command, task) == ("evaluate", "detection") and self.test.is_labelled:
-            self.test.require_boxes()  # before the work, and not after it
+        require(
+            (command, task) != ("evaluate", "detection")
+            or self.test.has_boxes
+            or not self.test.is_labelled,
+            "the test images have no boxes to judge a detector by. `vocrec detect` finds objects "
+            "in them, and `vocrec train` cross-validates it.",
+        )
         return goals
 
     def remarks(self, command: str) -> list[str]:

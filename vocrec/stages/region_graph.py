@@ -127,13 +127,6 @@ class RegionDetectionGraph(RegionGraph):
         return self.config.detection.detector
 
     def remarks(self, command: str) -> list[str]:
-        """What would keep the result from being judged is refused here, and not after training."""
-        is_judged = command == "evaluate" and self.test.is_labelled
-        require(
-            not is_judged or self.test.has_boxes,
-            "the test images have no boxes to judge a detector by. `vocrec detect` finds objects "
-            "in them, and `vocrec train` cross-validates it by its image labels.",
-        )
         return resizing_remarks(self.splits(command))
 
     @cached_property
