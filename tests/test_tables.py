@@ -14,6 +14,7 @@ from vocrec.errors import InputError
 from vocrec.report.markup import latex_table, markdown_table
 
 DEMO = ["dataset=demo", *SMALL]
+FEW = ["dataset.train_per_class=2", "dataset.test_per_class=1"]
 SPLITS = ["dataset.train=train", "dataset.test=val"]
 NAMES = [path.stem for path in sorted(HERE.glob("layouts/*.yaml"))]
 
@@ -114,7 +115,8 @@ def test_the_tables_and_figures_of_chapter_5_show_each_gain_with_its_baseline(ta
 
 def test_a_table_without_test_labels_also_trains_for_the_challenge(demo, monkeypatch, capsys):
     monkeypatch.setattr("scripts.tables.running.WITHHELD", ["demo"])
-    main("table-5.6", *DEMO, *QUICK_DPM, "features.use=[sift]", "timed=1", "context.rounds=1")
+    line = [*QUICK_DPM, *FEW, "features.use=[sift]", "timed=1", "context.rounds=1"]
+    main("table-5.6", *DEMO, *line)
     out = capsys.readouterr().out
     folder = Path(out.rpartition("submission (Detection, CtxSVM_AMM): ")[2].strip())
     assert "→ val" in out and len(list(folder.glob("comp3_det_test_*.txt"))) == 8
@@ -128,7 +130,7 @@ def test_table_6_1_splits_the_time_into_steps(table):
 
 
 def test_tables_6_3_and_6_4_quote_other_detectors_and_add_our_other_rankings(table):
-    line = ["detector.rounds=1", "detector.folds=2", "timed=1", *SPLITS]
+    line = ["detector.rounds=1", "detector.folds=2", "timed=1", *SPLITS, *FEW]
     figures = table("table-6.3", *line)
     assert figures["score", "", "mean without context", "EMAS"]["published"] == "16.3"
     columns = "UOCTTI 2007", "EMAS rescored", "Part model"
